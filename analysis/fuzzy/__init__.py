@@ -1,0 +1,1 @@
+"""Fuzzy controllers that map cultural variables to a robot's behaviour. Nothing here needs Django."""
