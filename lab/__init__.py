@@ -1,0 +1,1 @@
+"""What the whole lab shares: members, pictures, jobs and tables."""

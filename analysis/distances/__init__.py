@@ -1,0 +1,1 @@
+"""Fuzzy-distance controllers and their reports."""

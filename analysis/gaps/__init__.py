@@ -1,0 +1,1 @@
+"""Classifier reports on culture gaps."""

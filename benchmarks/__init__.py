@@ -1,0 +1,1 @@
+"""Brushstroke beside its peers, in one run: python -m benchmarks [NAME...] [--json]."""

@@ -1,0 +1,1 @@
+"""Settings, URLs, the command line, and what spans the other packages."""

@@ -1,0 +1,1 @@
+"""The guided path from an object's name to a draft study."""

@@ -1,0 +1,36 @@
+"""The web server, as `serve` starts it: python -m brushstroke.web HOST PORT."""
+
+import os
+import sys
+
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from lab.lifeline import exit_with_supervisor
+
+
+def main(host: str, port: int) -> None:
+    exit_with_supervisor()
+    # Requests do small sums, on which a pool of BLAS threads in each process only wastes time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    Granian(
+        "brushstroke.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=int(os.environ.get("BRUSHSTROKE_WEB_PROCESSES", "1")),
+        # Enough that slow uploads, each of which holds a thread, leave room for participants.
+        blocking_threads=int(os.environ.get("BRUSHSTROKE_WEB_THREADS", "48")),
+        backlog=4096,
+        backpressure=4096,
+        websockets=False,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        respawn_interval=0.2,
+        workers_kill_timeout=5,
+    ).serve()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

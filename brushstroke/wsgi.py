@@ -1,0 +1,12 @@
+import gc
+import os
+from importlib import import_module
+
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "brushstroke.settings")
+application = get_wsgi_application()
+# Loaded now, so that the first request does not wait for it.
+import_module("brushstroke.urls")
+# What start-up made lives for ever, and the collector need not walk it again during requests.
+gc.freeze()

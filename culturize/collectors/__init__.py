@@ -1,0 +1,1 @@
+"""Collecting pictures from open collections, and curating sets."""

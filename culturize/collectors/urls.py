@@ -1,0 +1,4 @@
+from django.urls import URLPattern
+
+app_name = "collectors"
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,1 @@
+"""Culturizing the objects in a room."""

@@ -1,0 +1,1 @@
+"""Members of the lab, how they sign in, and what they may do."""

@@ -1,0 +1,1 @@
+"""Robots, the people they serve, and what they show."""

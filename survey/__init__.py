@@ -1,0 +1,1 @@
+"""Studies, their versions, and the people who answer them."""

@@ -1,0 +1,1 @@
+"""The pages on which researchers build, publish and monitor studies."""
