@@ -1,0 +1,89 @@
+"""An RBF support vector machine, tuned on C and gamma by cross-validation.
+
+Distances between rows are computed once and every kernel is made from them, where a plain grid search has libsvm
+compute them again in each of its 200 fits. The scores are the same.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.svm import SVC
+
+from analysis.classifiers.features import Features, Floats, Ints
+from analysis.classifiers.scores import auc, balanced_accuracy
+from analysis.classifiers.training import Fit, Training, Workers
+
+COSTS = (0.25, 1.0, 4.0, 16.0)
+GAMMA_FACTORS = (0.1, 0.3, 1.0, 3.0, 10.0)  # over the mean squared distance between training rows
+TEST_ROWS_AT_ONCE = 1_000
+
+
+@dataclass(frozen=True)
+class Search:
+    gammas: Floats
+    auc: Floats  # (costs, gammas), the mean over folds
+    balanced_accuracy: Floats
+
+    def best(self, scores: Floats) -> tuple[float, float]:
+        """C and gamma; among equals, the smoothest."""
+        cost, gamma = np.unravel_index(scores.round(12).argmax(), scores.shape)
+        return COSTS[cost], float(self.gammas[gamma])
+
+
+def search_svm(training: Training, distances: Floats, workers: Workers) -> Search:
+    gammas = np.array(GAMMA_FACTORS) / (distances.mean() or 1.0)
+
+    def score_fold(fold: tuple[Ints, Ints]) -> Floats:
+        taught, held = fold
+        within, across = distances[np.ix_(taught, taught)], distances[np.ix_(held, taught)]
+        target, table = training.target[held], np.empty((2, len(COSTS), len(gammas)))
+        kernel = np.empty_like(within)
+        for column, gamma in enumerate(gammas):
+            np.exp(np.multiply(within, -gamma, out=kernel), out=kernel)
+            held_kernel = np.exp(-gamma * across)
+            for row, cost in enumerate(COSTS):
+                scores = _decide(_solve(kernel, training, taught, cost), held_kernel)
+                table[:, row, column] = auc(target, scores), balanced_accuracy(target, scores > 0)
+        return table
+
+    by_auc, by_accuracy = np.mean(list(workers.map(score_fold, training.cross_validation())), axis=0)
+    return Search(gammas, by_auc, by_accuracy)
+
+
+def fit_svm(training: Training, test: Features, workers: Workers) -> Fit:
+    """As in the paper, scores come from the grid's best AUC, and yes or no from its best balanced accuracy."""
+    distances = training.features.squared_distances(training.features)
+    search = search_svm(training, distances, workers)
+    points = [search.best(search.auc), search.best(search.balanced_accuracy)]
+    everyone = np.arange(len(distances))
+    models = list(
+        workers.map(lambda point: _solve(np.exp(-point[1] * distances), training, everyone, point[0]), points)
+    )
+
+    def answer(rows: Ints) -> Floats:
+        across = test.take(rows).squared_distances(training.features)
+        return np.array([_decide(model, np.exp(-at[1] * across)) for model, at in zip(models, points, strict=True)])
+
+    count = len(test.numbers)
+    chunks = np.array_split(np.arange(count), -(-count // TEST_ROWS_AT_ONCE))
+    scores, margins = np.hstack(list(workers.map(answer, chunks)))
+    return Fit(
+        scores=scores,
+        said=margins > 0,
+        chosen=dict(zip(("C", "gamma", "C for yes or no", "gamma for yes or no"), points[0] + points[1], strict=True)),
+        tuning_auc=float(search.auc.max()),
+        importances=np.empty(0),
+    )
+
+
+def _solve(kernel: Floats, training: Training, rows: Ints, cost: float) -> SVC:
+    weights = training.weights * training.class_weights()
+    # The seed is unused without probabilities, but leaving it out would draw from NumPy's global generator.
+    return SVC(kernel="precomputed", C=cost, random_state=0).fit(kernel, training.target[rows], weights[rows])
+
+
+def _decide(model: SVC, kernel: Floats) -> Floats:
+    """`decision_function`, as one product. Rounding keeps equal rows tied wherever they lie in the matrix."""
+    coefficients = np.zeros(kernel.shape[1])
+    coefficients[model.support_] = model.dual_coef_[0]
+    return np.asarray(kernel @ coefficients + model.intercept_[0]).round(12)
