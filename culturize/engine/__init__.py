@@ -1,0 +1,1 @@
+"""Translation between two sets of pictures. It needs no Django."""

@@ -1,0 +1,58 @@
+"""A whole room: from hints to outlines that do not overlap, and from those to the culturized room and its control."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PIL import Image
+
+from culturize.engine.rooms.blending import Translate, snap_to_edges, translate_in_place
+from culturize.engine.rooms.outlines import close_outline, rough_outline
+from culturize.engine.rooms.pasting import Cutout, Fit, paste_in_place
+from culturize.engine.rooms.regions import Hint, Outline
+from culturize.engine.rooms.segmenter import Embedding
+
+
+def outline_all(
+    room: Image.Image, embedding: Embedding, hints: Sequence[Hint], on_each: Callable[[int], None] = lambda index: None
+) -> list[Outline | None]:
+    """A full-size outline for each hint. A pixel that two claim goes to the smaller: the pillow, not its sofa."""
+    outlines: list[Outline | None] = []
+    for index, hint in enumerate(hints):
+        on_each(index)
+        rough = rough_outline(embedding, hint)
+        outlines.append(rough and snap_to_edges(room, close_outline(room, rough, hint)))
+    taken: list[Outline] = []
+    found = {index: outline for index, outline in enumerate(outlines) if outline}
+    for index in sorted(found, key=lambda index: found[index].area):
+        whole = found[index]
+        alpha = np.minimum.reduce([whole.alpha, *(255 - smaller.over(whole.box) for smaller in taken)])
+        rest = Outline.trimmed(whole.box, alpha)
+        outlines[index] = rest if rest and rest.area > whole.area / 10 else None  # Else it was outlined twice.
+        taken.append(whole)
+    return outlines
+
+
+def culturize(room: Image.Image, changes: Sequence[tuple[Outline, Translate]]) -> Image.Image:
+    """The paper's GCult: each outlined object translated where it stands."""
+    result = room.copy()
+    for outline, translate in sorted(changes, key=lambda change: -change[0].area):
+        translate_in_place(room, result, outline, translate)
+    return result
+
+
+def paste_control(
+    room: Image.Image, changes: Sequence[tuple[Outline, Cutout]], in_front: Sequence[Outline] = ()
+) -> tuple[Image.Image, list[Fit]]:
+    """The paper's PCult, with each paste's fit. Nothing is pasted over the outlines `in_front`."""
+    result = room.copy()
+    fits = {}
+    waiting = sorted(range(len(changes)), key=lambda index: _distance(changes[index][0], changes), reverse=True)
+    for index in waiting:
+        fits[index] = paste_in_place(room, result, *changes[index], in_front)
+    return result, [fits[index] for index in range(len(changes))]
+
+
+def _distance(outline: Outline, changes: Sequence[tuple[Outline, Cutout]]) -> tuple[int, int]:
+    """Larger for what is further back: what holds other objects within its box, then what stands higher up."""
+    held = sum(other.box.within(outline.box).area > 0.9 * other.box.area for other, _ in changes)
+    return held, -outline.box.bottom
