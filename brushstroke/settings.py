@@ -191,6 +191,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AXES_CLIENT_IP_CALLABLE = "lab.members.access.client_address"
+AXES_USERNAME_CALLABLE = "lab.members.access.tried_name"
 AXES_LOCKOUT_TEMPLATE = "members/locked.html"
 
 # The API

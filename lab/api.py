@@ -37,6 +37,12 @@ class ErrorSerializer(serializers.Serializer[Any]):
     error = ProblemSerializer()
 
 
+def validated(serializer_class: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
 def describe_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """Gives every refusal the shape {"error": {"code", "message", "fields"}}."""
     if isinstance(error, InputError | RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):

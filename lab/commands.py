@@ -15,6 +15,14 @@ from lab.errors import InputError
 DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "no_color", "force_color", "skip_checks"}
 
 
+class Failure(InputError):
+    """Ends a command with an error, although it has a report that `--json` still prints."""
+
+    def __init__(self, message: str, *, report: Any) -> None:
+        super().__init__(message)
+        self.report = report
+
+
 class LabCommand(BaseCommand):
     """Subclasses define `add_arguments`, `run` and, for a readable result, `describe`.
 
@@ -62,7 +70,12 @@ class LabCommand(BaseCommand):
                 from lab.database import prepare_database
 
                 prepare_database()
-            report = self.run(**options)
+            try:
+                report = self.run(**options)
+            except Failure as failure:
+                if as_json:
+                    self.stdout.write(json.dumps(failure.report))
+                raise
         if as_json:
             self.stdout.write(json.dumps(report, allow_nan=False))
         elif text := self.describe(report):

@@ -63,6 +63,11 @@ def client_address(request: HttpRequest) -> str:
     return forwarded.rpartition(",")[2].strip() or str(request.META.get("REMOTE_ADDR", ""))
 
 
+def tried_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """Names match in any letter case, so failed sign-ins have to be counted that way too."""
+    return str((credentials or request.POST).get("username", "")).upper().lower()
+
+
 def _declare(view: View, rule: Rule) -> View:
     cast(Any, view).access_rule = rule
     return view

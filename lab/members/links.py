@@ -61,5 +61,5 @@ def use_link(link: Link, member: Member) -> None:
             audit.record(member, "joined", "as an admin" if member.is_admin else "as a researcher")
         elif link.purpose == Link.Purpose.RESET:
             member.save()
-            unlock_sign_in(username=member.username)
+            unlock_sign_in(username=member.username.upper().lower())
             audit.record(member, "set a new password", "through a reset link")

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import ProtectedError
+from django.db.models import ProtectedError, QuerySet
 from PIL import Image
 
 from lab.errors import InputError
@@ -80,15 +80,26 @@ def open_picture(picture: Picture, *, max_side: int | None = None) -> Image.Imag
     return decode(read_original(picture), name=picture.name, max_side=max_side)
 
 
-def delete_picture(picture: Picture, *, by: Member) -> None:
-    """Removes a picture from every set, with its files."""
+def remove_from_set(picture_set: PictureSet, pictures: QuerySet[Picture]) -> None:
+    PictureSet.pictures.through.objects.filter(pictureset=picture_set, picture__in=pictures.values("pk")).delete()
+
+
+def delete_pictures(pictures: QuerySet[Picture], *, by: Member) -> int:
+    """Removes them from every set, with their files. If one is in use, none is deleted."""
     with transaction.atomic():
+        doomed = list(pictures.only("name", "sha256"))
+        rows = Picture.objects.filter(pk__in=pictures.values("pk"))
+        subject = doomed[0].name if len(doomed) == 1 else f"{len(doomed)} pictures"
+        # A source may go together with everything that was made from it.
+        rows.update(made_from=None)
         try:
-            picture.delete()
+            rows.delete()
         except ProtectedError as error:
-            raise _in_use(picture, error) from error
-        audit.record(by, "deleted the picture", picture)
-        transaction.on_commit(partial(_delete_files, picture))
+            raise _in_use(subject if len(doomed) == 1 else "One of these pictures", error) from error
+        audit.record(by, "deleted from the library", subject)
+        for picture in doomed:
+            transaction.on_commit(partial(_delete_files, picture))
+    return len(doomed)
 
 
 def delete_set(picture_set: PictureSet, *, by: Member) -> None:

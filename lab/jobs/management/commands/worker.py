@@ -1,4 +1,5 @@
 import os
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
@@ -24,6 +25,7 @@ class Command(LabCommand):
 
     def run(self, **options: Any) -> None:
         exit_with_supervisor()
+        from celery.exceptions import SecurityWarning
         from celery.signals import worker_shutting_down
 
         from lab.jobs import broker
@@ -41,5 +43,6 @@ class Command(LabCommand):
         worker_shutting_down.connect(lambda **signal: shutting_down.set(), weak=False)
         # Threads, because a solo pool does not acknowledge during a task, and a forked one cannot use CUDA.
         pool = ["--pool=threads", "--concurrency=1", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-        os.environ["C_FORCE_ROOT"] = "1"
+        # Its warning about running as root is for workers that unpickle messages. Ours read one number from JSON.
+        warnings.simplefilter("ignore", SecurityWarning)
         broker.app.worker_main(["--quiet", "worker", *pool, f"--queues={','.join(queues)}", f"-n{os.getpid()}@%h"])
