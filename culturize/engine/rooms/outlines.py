@@ -42,8 +42,18 @@ def close_outline(room: Image.Image, rough: Outline, hint: Hint) -> Outline:
 
 def outline_object(image: Image.Image, box: Box | None = None) -> Outline | None:
     """The object in a photograph of it alone, such as a museum's."""
-    picture = Box(0, 0, *image.size)
-    return rough_outline(embed(image, CLOSE_UP_SIDE), Hint(box or picture.grown(-min(image.size) // 50)))
+    embedding, picture = embed(image, CLOSE_UP_SIDE), Box(0, 0, *image.size)
+    found = rough_outline(embedding, Hint(box or picture))
+    if box or not found:
+        return found
+    margin = max(1, min(image.size) // 30)
+    inner = picture.grown(-margin)
+    solid = found.over(inner) > 0
+    if not solid.size or np.concatenate([solid[0], solid[-1], solid[:, 0], solid[:, -1]]).mean() < 0.5:
+        return found
+    # A box round the whole picture is often read as the backdrop, and then the object is the hole in it.
+    hole = Outline.trimmed(inner, (~solid & ~_specks(~solid, (~solid).sum() / 10)).astype(np.uint8) * 255)
+    return hole and rough_outline(embedding, Hint(hole.box.grown(margin // 2)))
 
 
 def svg_path(outline: Outline) -> str:

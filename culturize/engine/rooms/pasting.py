@@ -119,9 +119,10 @@ def _painted_out(photo: Floats, hole: Floats, hidden: Pixels, feather: float) ->
     if unknown.all():
         return photo
     scale = min(1, INPAINT_SIDE / max(height, width))
-    size = (max(1, round(width * scale)), max(1, round(height * scale)))
+    # Squeezed sideways, the hole fills from left and right, so table edges and shelves run straight through it.
+    size = (max(8, round(width * scale / 5)), max(1, round(height * scale)))
     small = (resized(photo, size) * 255).round().astype(np.uint8)
-    filled = cv2.inpaint(small, (resized(unknown.astype(np.float32), size) > 0).astype(np.uint8), 5, cv2.INPAINT_TELEA)
+    filled = cv2.inpaint(small, (resized(unknown.astype(np.float32), size) > 0).astype(np.uint8), 3, cv2.INPAINT_TELEA)
     colours = blur(resized(to_floats(filled.astype(np.uint8)), (width, height)), feather)
 
     _, nearest = cv2.distanceTransformWithLabels(unknown, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
