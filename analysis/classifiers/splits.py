@@ -55,9 +55,9 @@ def split_cultures(dataset: Dataset, *, train_rows: int, random: np.random.Gener
     index = int(np.argmax(poor))
     groups = dataset.groups[dataset.culture == index]
     raise InputError(
-        f"The {len(groups):,} rows of {quoted(dataset.cultures[index])} form only {len(np.unique(groups)):,} groups once "
-        f"duplicates and the group column are joined. Training and testing each need {MIN_GROUPS} groups with a yes "
-        f"and {MIN_GROUPS} with a no. Add rows, or choose a group column with smaller groups."
+        f"The {len(groups):,} rows of {quoted(dataset.cultures[index])} form only {len(np.unique(groups)):,} groups "
+        f"once duplicates and the group column are joined. Training and testing each need {MIN_GROUPS} groups with a "
+        f"yes and {MIN_GROUPS} with a no. Add rows, or choose a group column with smaller groups."
     )
 
 

@@ -30,8 +30,12 @@ class Search:
         return COSTS[cost], float(self.gammas[gamma])
 
 
+def gammas_for(distances: Floats) -> Floats:
+    return np.array(GAMMA_FACTORS) / (float(distances.mean()) or 1.0)
+
+
 def search_svm(training: Training, distances: Floats, workers: Workers) -> Search:
-    gammas = np.array(GAMMA_FACTORS) / (distances.mean() or 1.0)
+    gammas = gammas_for(distances)
 
     def score_fold(fold: tuple[Ints, Ints]) -> Floats:
         taught, held = fold
