@@ -135,7 +135,7 @@ def report() -> Comparison:
         "first_results_s": round(first, 1),
         "baseline_svm_s": round(seconds["svm"]),
         "baseline_forest_s": round(seconds["forest"]),
-        "baseline_scaled_from": f"{TIMED_FOLDS} folds of 10 and {TIMED_TREES} trees of 1,000; its refits are not counted",
+        "baseline_scaled_from": f"{TIMED_FOLDS} folds of 10 and {TIMED_TREES} trees of 1,000; refits not counted",
         "forest_gain": "comes from out-of-bag tuning",
     }
     return Comparison("classifier.report", ours, sum(seconds.values()), "s", notes)

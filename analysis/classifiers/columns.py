@@ -39,7 +39,8 @@ def kind_of(column: Column) -> Kind:
     total, distinct = sum(map(len, lists)), len(set().union(*lists))
     several = sum(len(items) > 1 for items in lists)
     # Prose has commas too, but what stands between them seldom comes again.
-    repeats = total >= (1.5 if total >= 3 * len(lists) else 3) * distinct
+    long_lists = total >= 3 * len(lists) and total >= 1.5 * distinct
+    repeats = long_lists or (total >= 3 * distinct and distinct <= len(set(lists)))
     return "list" if several > len(lists) / 10 and repeats else "category"
 
 
@@ -52,7 +53,7 @@ def is_label(column: Column, kind: Kind) -> bool:
     if _ALWAYS_IDENTIFIER.search(column.name) and distinct > 20:
         return True
     if kind == "category":
-        return distinct > max(20, filled / 2)
+        return distinct > max(20, filled / 5)
     if distinct < 0.9 * filled or not all(value.isdecimal() or not value for value in column.values):
         return False
     numbers = np.array([float(value) for value in column.texts() if value])

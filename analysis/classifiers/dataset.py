@@ -8,7 +8,7 @@ import numpy as np
 from analysis.classifiers.columns import choose_columns, encode_column, is_label, kind_of, name_column
 from analysis.classifiers.features import Bools, Feature, Features, Floats, Ints
 from analysis.classifiers.groups import find_copies, join_groups, number_groups
-from analysis.classifiers.question import MAX_FEATURES, MIN_PER_CLASS, Question
+from analysis.classifiers.question import MAX_FEATURES, MAX_NUMBERS, MAX_ROWS, MIN_PER_CLASS, Question
 from analysis.classifiers.targets import Target, listed, mentions, target_of_column, target_of_items
 from lab.errors import InputError
 from lab.tables import Column, Table, fold
@@ -18,6 +18,7 @@ from lab.tables.table import name_key
 
 @dataclass(frozen=True)
 class Dataset:
+    source: str
     question: Question
     features: Features
     target: Bools
@@ -67,7 +68,9 @@ def prepare_dataset(table: Table, question: Question, *, embeddings: Floats | No
     if question.group:
         groupings.append(number_groups(table[question.group])[kept])
     groups = join_groups(len(kept), groupings)
-    return Dataset(question, features, yes, target.name, culture, cultures, groups, rows[kept], removed, notes)
+    return Dataset(
+        table.source, question, features, yes, target.name, culture, cultures, groups, rows[kept], removed, notes
+    )
 
 
 def choose_rows(table: Table, question: Question) -> tuple[Ints, Ints, tuple[str, ...], Target]:
@@ -76,8 +79,9 @@ def choose_rows(table: Table, question: Question) -> tuple[Ints, Ints, tuple[str
     Other cultures serve the transfer map only. Those too small for it are dropped here, and with them the rows of
     totals and remarks that spreadsheets collect.
     """
-    roles = {"culture": question.culture, "target": question.target or question.items, "group": question.group}
-    places = [table[name].position for name in roles.values() if name]
+    if len(table) > MAX_ROWS:
+        raise InputError(f"{table.source} has {len(table):,} rows; the limit is {MAX_ROWS:,}. Give a sample of them.")
+    places = [table[name].position for name in filter(None, question.roles)]
     if len(set(places)) < len(places):
         raise InputError("The culture, the target and the group must be different columns.")
     column = table[question.culture].labels()
@@ -87,7 +91,7 @@ def choose_rows(table: Table, question: Question) -> tuple[Ints, Ints, tuple[str
         raise InputError(f"Both cultures are {quoted(column.values[pair[0]])}. Choose two different ones.")
     others = [
         code
-        for code in np.lexsort(([fold(value) for value in column.values], -counts)).tolist()
+        for code in sorted(range(len(counts)), key=lambda code: (-counts[code], fold(column.values[code])))
         if code not in pair and column.values[code] and counts[code] >= 2 * MIN_PER_CLASS
     ]
     places_of_codes = np.full(len(column.values), -1)
@@ -144,6 +148,8 @@ def _encode_table(table: Table, question: Question, notes: list[str]) -> Feature
                 f"{quoted(name_column(column))} repeats in {repeats:,} rows. If those show the same thing, make it the "
                 "group column: otherwise each culture's own model may be tested on what it has already seen."
             )
+    if (cells := len(table) * list(kinds.values()).count("number")) > MAX_NUMBERS:
+        raise InputError(f"The features hold {cells:,} numbers; the limit is {MAX_NUMBERS:,}. Choose fewer columns.")
     alone = list(kinds.values()).count("list") == 1
     parts = [encode_column(column, kind, alone=alone) for column, kind in kinds.items() if column not in labels]
     if not parts:

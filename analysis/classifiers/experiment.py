@@ -1,6 +1,6 @@
 """Training the models one after another, with a fuller report after each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from scipy import sparse
 
 from analysis.classifiers.borrowing import weigh_borrowed
 from analysis.classifiers.dataset import prepare_dataset
-from analysis.classifiers.features import Feature, Features, Ints
+from analysis.classifiers.features import Feature, Features, Floats, Ints
 from analysis.classifiers.findings import gather_report
 from analysis.classifiers.forest import fit_forest
 from analysis.classifiers.plan import Plan, make_plan
@@ -39,7 +39,9 @@ class Experiment:
     fits: dict[tuple[Learner, Model], Fit] = field(default_factory=dict)
     transfer: Transfer | None = None
 
-    def run(self, *, threads: int | None = None, tick: Callable[[], None] = lambda: None) -> Iterator[Report]:
+    def run(
+        self, *, threads: int | None = None, tick: Callable[[], None] = lambda: None
+    ) -> Generator[Report, None, None]:
         """`tick` is called several times a second, and may raise to stop."""
         with start_workers(threads=threads, tick=tick) as workers:
             for learner, model in ORDER:
@@ -98,7 +100,8 @@ def arrange_rows(plan: Plan, model: Model) -> tuple[Training, Features]:
 
     unscaled, target, groups = features_of(rows), dataset.target[rows], dataset.groups[rows]
     features = unscaled.scaled(like=unscaled)
-    own, weights = np.ones(len(rows), dtype=bool), np.ones(len(rows))
+    own = np.ones(len(rows), dtype=bool)
+    weights: Floats = np.ones(len(rows))
     if model in BORROWING:
         own = dataset.culture[rows] == BORROWING.index(model)
         weights = weigh_borrowed(features, target, own)

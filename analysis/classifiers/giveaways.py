@@ -10,6 +10,7 @@ from analysis.classifiers.report import Giveaway
 from analysis.classifiers.scores import auc
 
 TELLING_AUC = 0.98
+SUSPECT_AUC = 0.95  # in both cultures: named, but kept
 CHANCE = 1e-7  # of a flag that is always yes by luck; small, since thousands of flags are tried
 COVERAGE = 0.05  # of the yes rows, for such a flag to be worth naming
 
@@ -23,15 +24,17 @@ def find_giveaways(dataset: Dataset, train: Sequence[Ints], *, keep: bool) -> tu
     rows = np.concatenate(train)
     features, target, culture = dataset.features.take(rows), dataset.target[rows], dataset.culture[rows]
     remain, found = np.ones(len(features.described), dtype=bool), dict[str, Giveaway]()
+    # In a few rows a merely good feature can look almost perfect, so there it has to be perfect.
+    bars = np.maximum(TELLING_AUC, 1 - np.bincount(culture) / 10_000)
     for name, indices, aucs in _single_aucs(features, target, culture):
-        telling = np.maximum(aucs, 1 - aucs) >= TELLING_AUC
-        if telling.any() and remain[indices].all():
-            leak = bool(telling.all() and (aucs[0] > 0.5) == (aucs[1] > 0.5))
-            where = " and ".join(dataset.cultures[index] for index in np.flatnonzero(telling))
-            how = ", in opposite directions" if telling.all() and not leak else ""
-            reason = f"alone predicts the target almost perfectly in {where}{how}"
-            found[name] = Giveaway(feature=name, reason=reason, removed=leak and not keep)
-            remain[indices] = keep or not leak
+        strengths, same_way = np.maximum(aucs, 1 - aucs), (aucs[0] > 0.5) == (aucs[1] > 0.5)
+        telling = strengths >= bars
+        if (telling.any() or (same_way and strengths.min() >= SUSPECT_AUC)) and remain[indices].all():
+            removed = bool(telling.all() and same_way and not keep)
+            figures = " and ".join(f"{strengths[index]:.2f} in {dataset.cultures[index]}" for index in (0, 1))
+            figures += "" if same_way or not telling.all() else ", in opposite directions"
+            found[name] = Giveaway(feature=name, reason=f"alone has an AUC of {figures}", removed=removed)
+            remain[indices] = not removed
     counts = features.flags.sum(axis=0)
     rates = np.array([target[culture == index].mean() for index in (0, 1)])
     always = features.flags.T @ target.astype(float) == counts
@@ -68,7 +71,7 @@ def _single_aucs(features: Features, target: Bools, culture: Ints) -> Iterator[t
     # A flag's AUC is one half, plus half the difference between its shares of the yes rows and of the no rows.
     shares = [[features.flags[(culture == c) & (target == answer)].mean(axis=0) for answer in (0, 1)] for c in (0, 1)]
     aucs = np.array([(1 + yes - no) / 2 for no, yes in shares])
-    for flag in np.flatnonzero((np.maximum(aucs, 1 - aucs) >= TELLING_AUC).any(axis=0)).tolist():
+    for flag in np.flatnonzero((np.maximum(aucs, 1 - aucs) >= SUSPECT_AUC).any(axis=0)).tolist():
         yield features.described[edge + flag].name, [edge + flag], aucs[:, flag]
 
 

@@ -51,10 +51,12 @@ def number_groups(column: Column) -> Ints:
     return np.where(column.filled(), column.codes.astype(int), len(column.values) + np.arange(len(column)))
 
 
-def join_groups(rows: int, groupings: Sequence[Ints]) -> Ints:
-    """Rows are in one group if any chain of these groupings links them."""
-    graph = sparse.csr_array((rows, rows))
+def join_groups(rows: int, groupings: Sequence[Ints], *, links: Ints | None = None) -> Ints:
+    """Rows are in one group if any chain of these groupings joins them. `links` ties each row to one more."""
+    partners = [] if links is None else [links]
     for grouping in groupings:
         _, first, members = np.unique(grouping, return_index=True, return_inverse=True)
-        graph += sparse.csr_array((np.ones(rows), (np.arange(rows), first[members])), shape=(rows, rows))
+        partners.append(first[members])
+    edges = (np.tile(np.arange(rows), len(partners)), np.concatenate(partners))
+    graph = sparse.csr_array((np.ones(len(edges[0])), edges), shape=(rows, rows))
     return np.asarray(connected_components(graph, directed=False)[1])

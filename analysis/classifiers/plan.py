@@ -31,6 +31,7 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
     in_pair = features.take(np.flatnonzero(dataset.culture < 2))
     present = np.append(np.ones(features.numbers.shape[1], dtype=bool), in_pair.flags.sum(axis=0) > 0)
     data = Data(
+        source=dataset.source,
         target=dataset.target_name,
         cultures=[
             CultureRows(

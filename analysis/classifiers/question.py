@@ -1,7 +1,8 @@
 """What the researcher asks of a table, and how hard to work on the answer."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self
 
 from lab.errors import InputError
 
@@ -9,14 +10,25 @@ MIN_PER_CLASS = 15  # in each culture: ten to train on, one for each fold, and f
 MIN_TRAIN_ROWS = 20
 MAX_TRAIN_ROWS = 3_000
 MAX_TEST_ROWS = 5_000  # more would not move an AUC's second decimal
+MAX_ROWS = 500_000
 MAX_FEATURES = 50_000
+MAX_NUMBERS = 20_000_000  # rows times numeric columns
 MAX_TREES = 5_000
 
 Tuning = Literal["out-of-bag", "folds"]
 
 
 @dataclass(frozen=True)
-class Question:
+class Choices:
+    @classmethod
+    def pick(cls, values: Mapping[str, Any]) -> Self:
+        """From a form, a request, a command's options or stored JSON, any of which may hold more or less."""
+        given = {field.name: values[field.name] for field in fields(cls) if field.name in values}
+        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in given.items()})
+
+
+@dataclass(frozen=True)
+class Question(Choices):
     """The target is either the column `target`, or whether the list column `items` holds the word `contains`."""
 
     culture: str
@@ -36,9 +48,14 @@ class Question:
         if self.yes and not self.target:
             raise InputError("Values that count as yes belong to a target column. Name the column, or leave them out.")
 
+    @property
+    def roles(self) -> tuple[str, str, str]:
+        """The columns of the culture, the target and the group."""
+        return self.culture, self.target or self.items, self.group
+
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(Choices):
     seed: int = 0
     train_rows: int = 1_000  # at most; a culture always keeps a third of its rows for testing
     trees: int = 1_000

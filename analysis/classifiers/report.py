@@ -69,6 +69,7 @@ class Giveaway:
 class Data:
     """What the models were given, and everything that was done to the table on the way."""
 
+    source: str
     target: str
     cultures: list[CultureRows]
     columns: list[str]
@@ -105,6 +106,10 @@ class Result:
     chosen: dict[str, float]
     tuning_auc: float
     scores: list[Score]  # on each culture's test set
+
+    @property
+    def tuned_to(self) -> str:
+        return ", ".join(f"{name} {value:.3g}" for name, value in self.chosen.items())
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def balanced_accuracy(target: Bools, said: Bools) -> float:
 def best_cutoff(target: Bools, scores: Floats) -> float:
     """The score above which saying yes gives the highest balanced accuracy (Youden 1950)."""
     levels = np.unique(scores)
-    cutoffs = (levels + np.append(levels[1:], levels[-1])) / 2
+    cutoffs = (levels + np.append(levels[1:], levels[-1] + 1)) / 2
     gain = _share_below(cutoffs, scores[~target]) - _share_below(cutoffs, scores[target])
     return float(cutoffs[gain.argmax()])
 

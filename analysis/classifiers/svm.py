@@ -31,7 +31,7 @@ class Search:
 
 
 def gammas_for(distances: Floats) -> Floats:
-    return np.array(GAMMA_FACTORS) / (float(distances.mean()) or 1.0)
+    return np.asarray(np.divide(GAMMA_FACTORS, distances.mean() or 1.0))
 
 
 def search_svm(training: Training, distances: Floats, workers: Workers) -> Search:

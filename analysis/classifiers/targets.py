@@ -74,8 +74,7 @@ def target_of_items(column: Column, word: str, in_pair: Bools) -> Target:
     text, stem = fold(word), word_stem(word)
     before = f"(?<!{_LETTER})" if re.match(_LETTER, text) else ""
     after = f"(?:e?s)?(?!{_LETTER})" if re.match(_LETTER, text[-1:]) else ""
-    spellings = [stem, f"{stem[:-1]}ie"] if stem.endswith("y") else [stem]  # anchovy, anchovies
-    pattern = re.compile(f"{before}(?:{'|'.join(map(re.escape, spellings))}){after}")
+    pattern = re.compile(f"{before}(?:{_forms(stem)}){after}")
     lists = column.without_markers().lists()
     matching = {item for item in set().union(*lists) if pattern.search(fold(item))}
     in_play = set[str]().union(*(lists[row] for row in np.flatnonzero(in_pair)))
@@ -96,16 +95,16 @@ def word_stem(word: str) -> str:
 
 
 def mentions(word: str, names: Iterable[str]) -> Bools:
-    """Which names have the word anywhere, even inside another or in the singular. A wider net than the target's."""
-    stem = word_stem(word)
-    forms = {
-        stem,
-        re.sub(r"y$", "ies", stem),
-        re.sub(r"(?<=\w{3})ies$", "y", stem),
-        re.sub(r"(?<=\w{3})e?s$", "", stem),
-    }
-    pattern = re.compile("|".join(map(re.escape, forms)))
+    """Which names have the word anywhere, even inside another. A wider net than the target's."""
+    pattern = re.compile(_forms(word_stem(word)))
     return np.array([bool(pattern.search(fold(name))) for name in names], dtype=bool)
+
+
+def _forms(stem: str) -> str:
+    """A pattern for the word in the English singular and plural: anchovy and anchovies, tomatoes and tomato."""
+    endings = (("y$", "ies"), ("ies$", "y"), ("(?<=[^s])s$", ""), ("(?<=[ohsx])es$", ""))
+    forms = {stem} | {form for old, new in endings if len(form := re.sub(old, new, stem)) >= 3}
+    return "|".join(map(re.escape, sorted(forms)))
 
 
 def _key(value: str) -> str:

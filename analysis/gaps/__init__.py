@@ -1,1 +1,1 @@
-"""Classifier reports on culture gaps."""
+"""Classifier reports on the site: their data, their job, their pages."""
