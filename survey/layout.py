@@ -5,10 +5,11 @@ Stored records are packed in this order, so the order is part of their format.
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import Any, Literal
 
 from lab.errors import InputError
@@ -38,6 +39,7 @@ from survey.definition.sections import MAX_PAIRS
 
 MISSING = -32768
 MAX_NUMBER = 1e15
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # NUL, and halves of surrogate pairs.
 
 Value = int | float | str
 Kind = Literal[
@@ -119,7 +121,7 @@ class Column:
 
     def encode(self, value: object) -> int | float:
         if self.kind == "text":
-            if type(value) is str and len(value) <= self.high and "\0" not in value:
+            if type(value) is str and len(value) <= self.high and not UNSTORABLE.search(value):
                 return 1
         elif self.is_float:
             if isinstance(value, int | float) and not isinstance(value, bool):
@@ -154,6 +156,12 @@ class Screen:
     def required(self) -> bool:
         return any(column.required for column in self.columns)
 
+    @cached_property
+    def fields(self) -> list[tuple[Column, ...]]:
+        """The answer columns by what the participant fills in: one each, but a multiple choice's all together."""
+        answers = (column for column in self.columns if column.is_answer)
+        return [tuple(run) for _, run in groupby(answers, lambda c: c.section if c.kind == "tick" else c.key)]
+
 
 def pairs_of(definition: Definition, section: PairSection) -> list[Pair]:
     """A section's pairs, however they are chosen. With `source` pairing, `a` is the source."""
@@ -182,6 +190,12 @@ class Layout:
         # A column's index in `Records.codes` or, if it is a float, in `Records.floats`.
         self.index = {c.key: i for block in (self.code_columns, self.float_columns) for i, c in enumerate(block)}
         self.screen_index = {screen.key: index for index, screen in enumerate(self.screens)}
+
+    @cached_property
+    def gates(self) -> set[str]:
+        """The keys of the screens whose answers can turn a person away."""
+        tested = {rule.section for rule in (*self.definition.screen_out, *(q.rule for q in self.definition.quotas))}
+        return {screen.key for screen in self.screens if any(section.key in tested for section in screen.sections)}
 
     def select(self, *kinds: Kind, section: str | None = None, question: str | None = None) -> list[Column]:
         return [

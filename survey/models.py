@@ -172,6 +172,7 @@ class Participation(models.Model):
         COMPLETE = "complete", "Completed"
         SCREENED_OUT = "screened_out", "Screened out"
         OVER_QUOTA = "over_quota", "Over quota"
+        TIMED_OUT = "timed_out", "Came back too late"
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="participations", db_index=False)
     origin = models.CharField(max_length=10, choices=Origin)

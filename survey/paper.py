@@ -1,8 +1,4 @@
-"""The study of Zaino, Recchiuto and Sgorbissa (arXiv 2201.01565), made from whatever labelled pictures there are.
-
-E is the participants' own culture and O any other. E2O and O2E are generated from them. GCult is a room whose objects
-were translated, and PCult the same room with objects pasted in.
-"""
+"""The study of Zaino, Recchiuto and Sgorbissa (arXiv 2201.01565), made from whatever labelled pictures there are."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -17,32 +13,22 @@ from survey import paper_words as words
 from survey.definition import (
     ChoiceSection,
     Consent,
-    Contrast,
-    Correlates,
     Definition,
     Group,
-    Hypothesis,
     Option,
     Pair,
     PairSection,
     Points,
     Question,
-    RatedHigher,
     RatingQuestion,
     RatingSection,
     Rule,
-    Score,
     Section,
     Stimulus,
     Stratum,
     Text,
-    WinsPairs,
 )  # fmt: skip
-
-GROUPS = {"E": "E", "O": "O", "E2O": "E→O", "O2E": "O→E"}
-SCENE_GROUPS = ("GCult", "PCult")
-CLASSES = ("vase", "sofa", "pillow", "lamp")
-PAPER_N = 392
+from survey.paper_design import CLASSES, GROUPS, PAPER_N, SCENE_GROUPS, paper_hypotheses
 
 
 @dataclass(frozen=True)
@@ -121,7 +107,7 @@ def paper_study(
         return words.translate(english, adjective, languages)
 
     sections = _sections(text, rated, pairs, rooms)
-    hypotheses = _hypotheses(adjective, *({cast.stimuli[key].group for key in keys} for keys in (rated, pairs)), rooms)
+    hypotheses = paper_hypotheses(adjective, cast.groups(rated), cast.groups(pairs), bool(rooms))
     if untested := sorted({"H1", "H2", "H3", "H4"} - {hypothesis.key for hypothesis in hypotheses}):
         missing.append(f"Without those pictures the study can't test {', '.join(untested)}.")
     used = {stimulus.group for stimulus in cast.stimuli.values()}
@@ -152,6 +138,9 @@ class _Cast:
         self.stimuli: dict[str, Stimulus] = {}
         self._keys: dict[int, str] = {}
         self._numbers: Counter[str] = Counter()
+
+    def groups(self, keys: list[str]) -> set[str | None]:
+        return {self.stimuli[key].group for key in keys}
 
     def add(self, picture: Picture, group: str, object_class: str, source: str | None = None) -> str:
         if picture.pk not in self._keys:
@@ -239,43 +228,3 @@ def _sections(text: words.Translator, rated: list[str], pairs: list[str], rooms:
             PairSection(key="scenes", pairing="listed", pairs=rooms, arrangement="stacked", questions=questions)
         )
     return sections
-
-
-def _hypotheses(adjective: str, rated: set[str | None], paired: set[str | None], rooms: list[Pair]) -> list[Hypothesis]:
-    """Each takes as its primary contrast the first that these pictures allow: the one about culturized objects."""
-
-    def own_culture_leads(question: str) -> list[Contrast]:
-        ratings: list[Contrast] = [
-            RatedHigher(section="ratings", question=question, group=group, than=than)
-            for group, than in (("O2E", "O"), ("E", "O"), ("E", "E2O"))
-            if {group, than} <= rated
-        ]
-        return ratings + [
-            WinsPairs(section="pairs", question=question, group=group, against=against)
-            for group, against in (("O2E", "O"), ("E", "E2O"))
-            if {group, against} & paired
-        ]
-
-    def liking(group: str, minus: str) -> Score:
-        return Score(section="ratings", question="like", group=group, minus=minus if rated >= set(GROUPS) else None)
-
-    candidates: dict[str, tuple[str, Sequence[Contrast]]] = {
-        "H1": (
-            f"Objects are recognised as {adjective}, whether original or culturized.",
-            own_culture_leads("european"),
-        ),
-        "H2": (f"{adjective} objects are preferred, whether original or culturized.", own_culture_leads("like")),
-        "H3": (
-            f"People who like {adjective} objects also like objects culturized to look {adjective}.",
-            [Correlates(x=liking("E", "O"), y=liking("O2E", "E2O"))] if {"E", "O2E"} <= rated else [],
-        ),
-        "H4": (
-            "Rooms look more realistic with culturized objects than with objects pasted in.",
-            [WinsPairs(section="scenes", question="realistic", group="GCult", against="PCult")] if rooms else [],
-        ),
-    }
-    return [
-        Hypothesis(key=key, statement=statement, primary=contrasts[0], secondary=list(contrasts[1:]))
-        for key, (statement, contrasts) in candidates.items()
-        if contrasts
-    ]

@@ -56,6 +56,9 @@ class Plan:
                 places[f"flipped {self.condition} {step.screen.key}"] = 1 if step.flipped else -1
         return places
 
+    def screen_at(self, position: int) -> str:
+        return self.steps[position].screen.key if position < len(self.steps) else ""
+
     def next_position(self, position: int, values: Callable[[], Mapping[str, Value]]) -> int:
         """The first step from this one on that the person's answers don't skip. Asks for those only if it must."""
         while position < len(self.steps):

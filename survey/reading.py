@@ -118,7 +118,7 @@ def read_texts(records: Records) -> list[Comment]:
 def read_respondents(people: Sequence[Participation]) -> list[Respondent]:
     """A few hundred people at most, from their answer rows."""
     values: dict[int, dict[str, Value]] = defaultdict(dict)
-    times = defaultdict(list)
+    times: dict[int, list[tuple[str, int | None]]] = defaultdict(list)
     answers = Answer.objects.filter(participation__in=[person.pk for person in people])
     for pk, given, taken in answers.order_by("participation", "position").values_list(
         "participation", "given", "times"

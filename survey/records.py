@@ -77,7 +77,8 @@ class Records:
 
     def where(self, people: Mask | NDArray[np.intp] | slice) -> Self:
         arrays = {f.name: getattr(self, f.name) for f in fields(self)}
-        return replace(self, **{name: a[people] for name, a in arrays.items() if isinstance(a, np.ndarray)})
+        chosen: dict[str, Any] = {name: a[people] for name, a in arrays.items() if isinstance(a, np.ndarray)}
+        return replace(self, **chosen)
 
     def included(self) -> Self:
         return self.where(~self.excluded) if self.excluded.any() else self
@@ -123,6 +124,7 @@ class Records:
 def unpack(
     layout: Layout, rows: NDArray[Any], traces: NDArray[Any] | None, *, ids: Sequence[int], version: int
 ) -> Records:
+    packed: dict[str, Any] = {name: rows[name] for name in rows.dtype.names or ()}
     return Records(
         layout=layout,
         ids=np.asarray(ids, np.int64),
@@ -130,7 +132,7 @@ def unpack(
         version=np.full(len(rows), version, np.int32),
         order=None if traces is None else traces["order"],
         ms=None if traces is None else traces["ms"],
-        **{name: rows[name] for name in rows.dtype.names or ()},
+        **packed,
     )
 
 

@@ -135,7 +135,23 @@ def delete_participations(study: Study, people: QuerySet[Participation]) -> int:
                 set_counted(counts, rows.filter(counted=True).select_for_update().prefetch_related("version"), False)
                 rows.only("pk").delete()
                 Study.objects.filter(pk=study.pk).touch(retraction=True)
+    transaction.on_commit(_wipe_journal)
     return len(found)
+
+
+def _wipe_journal() -> None:
+    """SQLite zeroes deleted rows in its database file, but the journal beside it still has their old pages."""
+    if connection.vendor != "sqlite":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA journal_size_limit")
+        (limit,) = cursor.fetchone()
+        cursor.execute("PRAGMA journal_size_limit = 0")
+        # The limit takes effect at the next write; setting the header's number to itself is the smallest one.
+        cursor.execute("PRAGMA user_version")
+        cursor.execute(f"PRAGMA user_version = {cursor.fetchone()[0]}")
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        cursor.execute(f"PRAGMA journal_size_limit = {limit}")
 
 
 def withdraw(participation: Participation) -> None:

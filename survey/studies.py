@@ -68,6 +68,13 @@ def create_imported_study(*, owner: Member, name: str, definition: Definition) -
         return _freeze(study, by=owner, is_pilot=False, for_participants=False)
 
 
+def revise_imported_study(study: Study, definition: Definition, *, by: Member) -> Version:
+    """A further version, for a file that has grown."""
+    with transaction.atomic():
+        save_draft(study, definition)
+        return _freeze(study, by=by, is_pilot=False, for_participants=False)
+
+
 def pause(study: Study, *, by: Member) -> None:
     """Nobody new can start. Those who are answering can finish."""
     _move(study, Study.State.PAUSED, by, "paused")
@@ -107,7 +114,7 @@ def has_planned_n(version: Version) -> bool:
     if not (definition.close_at_planned_n and definition.planned_n):
         return False
     complete = participations_of(version.study).filter(origin=Origin.REAL, state=Participation.State.COMPLETE)
-    return complete.count() >= definition.planned_n and complete.filter(excluded=False).count() >= definition.planned_n
+    return complete.filter(counted__in=[True]).count() >= definition.planned_n
 
 
 def duplicate(study: Study, *, by: Member) -> Study:

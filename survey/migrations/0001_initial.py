@@ -41,6 +41,7 @@ class Migration(migrations.Migration):
                             ("complete", "Completed"),
                             ("screened_out", "Screened out"),
                             ("over_quota", "Over quota"),
+                            ("timed_out", "Came back too late"),
                         ],
                         default="active",
                         max_length=12,
