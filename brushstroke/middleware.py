@@ -1,6 +1,7 @@
 """What every request passes through, whoever sends it."""
 
 from collections.abc import Callable
+from typing import cast
 
 from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
@@ -37,7 +38,6 @@ def _refusal(status: int, code: str, message: str) -> JsonResponse:
 def serve_cookieless_routes(get_response: Handler) -> Handler:
     """Calls participants' and robots' views directly, so that no later middleware can set a cookie or cost time."""
 
-    @convert_exception_to_response
     def call_view(request: HttpRequest) -> HttpResponseBase:
         request.get_host()
         match = request.resolver_match = get_resolver().resolve(request.path_info)
@@ -47,8 +47,10 @@ def serve_cookieless_routes(get_response: Handler) -> Handler:
             response.render()
         return response
 
+    directly = cast(Handler, convert_exception_to_response(call_view))
+
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        handler = call_view if request.path_info.startswith(settings.COOKIELESS_PREFIXES) else get_response
+        handler = directly if request.path_info.startswith(settings.COOKIELESS_PREFIXES) else get_response
         return handler(request)
 
     return middleware

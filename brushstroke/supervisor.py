@@ -18,6 +18,7 @@ from django.db import connections
 
 from brushstroke.assets import collect_assets
 from brushstroke.children import Child
+from brushstroke.folders import secret_key
 from lab.errors import InputError
 from lab.jobs import broker, sweeper
 from lab.jobs.kinds import CHORES, Queue
@@ -51,6 +52,7 @@ class Supervisor:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores it
                 signal.signal(number, self._request_stop)
+        secret_key(settings.DATA_DIR)
         collect_assets()
         try:
             web = Child("web server", ["-m", "brushstroke.web", self.host, str(self.port)])
@@ -141,6 +143,7 @@ def _claim_address(host: str, port: int) -> tuple[str, int]:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
             address, port = trial.getsockname()[:2]
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "no such address"
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else "no such address"
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from error
     return address, port

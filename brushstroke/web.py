@@ -3,6 +3,7 @@
 import os
 import sys
 
+from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -14,8 +15,8 @@ def main(host: str, port: int) -> None:
     exit_with_supervisor()
     # Requests do small sums, on which a pool of BLAS threads in each process only wastes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    Granian(
-        "brushstroke.wsgi:application",
+    server = Granian(
+        "brushstroke.wsgi.application",
         address=host,
         port=port,
         interface=Interfaces.WSGI,
@@ -29,7 +30,9 @@ def main(host: str, port: int) -> None:
         respawn_failed_workers=True,
         respawn_interval=0.2,
         workers_kill_timeout=5,
-    ).serve()
+    )
+    # granian's own loader puts the current folder on the path, where a user's analysis.py would replace our package.
+    server.serve(target_loader=import_string)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from PIL import Image
 
+from tests.services import S3, Postgres, skip_unless_in_ci
 from tests.sites import PASSWORD, ROOT, Site
 
 # Playwright's sync API keeps an event loop on the main thread, which Django would take for async code.
@@ -21,10 +22,10 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
-def skip_unless_in_ci(reason):
-    if os.environ.get("CI"):
-        pytest.fail(f"{reason} In CI that is a failure.")
-    pytest.skip(reason)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
 
 
 @pytest.fixture(scope="session")
@@ -38,6 +39,18 @@ def shared_data():
 @pytest.fixture(scope="session")
 def rscript():
     return shutil.which("Rscript") or skip_unless_in_ci("R is not installed.")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3() as server:
+        yield server
 
 
 @pytest.fixture
@@ -131,7 +144,9 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser") or playwright.chromium.executable_path
+        # The headless shell is the same engine without the desktop around it, and starts much sooner.
+        on_path = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+        path = next(filter(None, on_path), playwright.chromium.executable_path)
         if not Path(path).exists():
             skip_unless_in_ci("No Chromium is on PATH, and Playwright has none (`playwright install chromium`).")
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
@@ -173,7 +188,7 @@ def site(tmp_path_factory):
     Pages that need no worker are quicker to set up with `live_server`, which shares the test's database.
     """
     with Site(tmp_path_factory.mktemp("site")) as running:
-        running.token = running.create_admin()
+        running.create_admin()
         yield running
 
 

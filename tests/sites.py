@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import httpx
 import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,6 +22,10 @@ def wait_for(condition, seconds=120, what="the condition"):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
         time.sleep(0.1)
     return value
+
+
+def _raise_for_error(response):
+    assert not response.is_error, f"{response.status_code} from {response.url}: {response.read()[:500]}"
 
 
 class Site:
@@ -98,10 +103,17 @@ class Site:
         """Runs code in a Django shell on this site's data, and returns what it printed."""
         return self.command("shell", "--no-imports", "-c", code).stdout.strip()
 
+    @property
+    def api(self):
+        """A client for /api/v1 as the admin. An error status raises."""
+        headers, hooks = {"Authorization": f"Bearer {self.token}"}, {"response": [_raise_for_error]}
+        return httpx.Client(base_url=f"{self.url}/api/v1/", headers=headers, event_hooks=hooks, timeout=120)
+
     def create_admin(self):
         """Makes the admin whom `sign_in` signs in, and returns an API token of theirs."""
-        return self.python(
+        self.token = self.python(
             "from lab.members.models import Member; from lab.members.tokens import create_token\n"
             f"member = Member(username='admin', is_admin=True); member.set_password({PASSWORD!r}); member.save()\n"
             "print(create_token(member, 'tests'))"
         )
+        return self.token

@@ -28,6 +28,8 @@ def sweep() -> None:
 def release_worker(name: str, *, crashed: bool = True) -> None:
     """Frees the job of a worker that is known to have ended, without waiting for its lease."""
     _release(Job.objects.filter(worker=name), crashed=crashed)
+    # It may also have fetched the message of a job that it never claimed.
+    Job.objects.filter(state=Job.State.QUEUED).update(sent_at=None)
 
 
 def _release(jobs: JobQuerySet, *, crashed: bool = True) -> None:

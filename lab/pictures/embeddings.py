@@ -16,7 +16,7 @@ CHUNK = 16
 def stored(pictures: Iterable[Picture]) -> dict[int, NDArray[np.float32]]:
     """By picture id, for those that have one."""
     ids = [picture.pk for picture in pictures]
-    vectors = {}
+    vectors: dict[int, NDArray[np.float32]] = {}
     for start in range(0, len(ids), 5000):
         rows = Embedding.objects.filter(network=NETWORK_KEY, picture__in=ids[start : start + 5000])
         vectors |= {pk: np.frombuffer(vector, "<f4") for pk, vector in rows.values_list("picture", "vector")}

@@ -28,10 +28,11 @@ class PictureForm(forms.ModelForm[Picture]):
         model = Picture
         fields = [
             "object_class", "culture", "kind", "method", "object_key", "title", "author", "licence", "licence_url",
-            "source_url",
+            "source_url", "further_credits",
         ]  # fmt: skip
         widgets = {
             "object_class": forms.TextInput({"list": "classes"}),
+            "further_credits": forms.Textarea({"rows": 2}),
             "culture": forms.TextInput({"list": "cultures"}),
         }
         help_texts = {
@@ -63,6 +64,6 @@ class FilterForm(forms.Form):
 
 def check_set_name(name: str, renamed: PictureSet | None) -> str:
     name = " ".join(name.split())
-    if PictureSet.objects.filter(name__iexact=name).exclude(pk=renamed.pk if renamed else None).exists():
+    if any(other != renamed for other in PictureSet.objects.filter(name__iexact=name)):
         raise forms.ValidationError("A set has this name already.")
     return name

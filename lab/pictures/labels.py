@@ -18,7 +18,7 @@ def spellings(field: str) -> list[str]:
 
 def tidy_labels(labels: Mapping[str, str]) -> dict[str, str]:
     """Without stray spaces, checked for length, and spelt as the library spells them already."""
-    tidy = {field: " ".join(value.split()) for field, value in labels.items()}
+    tidy = {field: value if field == "further_credits" else " ".join(value.split()) for field, value in labels.items()}
     for field, value in tidy.items():
         if len(value) > (limit := max_length(field)):
             raise InputError(f"“{value[:30]}…” is too long for a label. Keep it to {limit} characters.")

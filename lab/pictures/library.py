@@ -19,7 +19,7 @@ from lab.pictures.decoding import decode, decode_with_size
 from lab.pictures.models import Picture, PictureSet
 from lab.pictures.renditions import THUMBNAIL, rendition_folder, store_once, store_rendition
 
-CREDIT_FIELDS = ("title", "author", "licence", "licence_url", "source_url")
+CREDIT_FIELDS = ("title", "author", "licence", "licence_url", "source_url", "further_credits")
 INHERITED_FIELDS = ("kind", "object_class", "object_key", *CREDIT_FIELDS)
 
 

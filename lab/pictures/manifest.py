@@ -125,7 +125,7 @@ def apply_manifest(picture_set: PictureSet, table: Table) -> ManifestReport:
             if column[index]:
                 setattr(pictures[pk], field, _label(field, column, index))
     linked = [] if origins is None else _link(pictures, rows, origins, names)
-    changed = [*LABEL_TITLES, "made_from"]
+    changed = [*LABEL_TITLES, "made_from", "further_credits"]
     with transaction.atomic():
         # An upsert, because bulk_update's CASE expressions take minutes on a large set.
         Picture.objects.bulk_create(

@@ -35,6 +35,8 @@ class Picture(models.Model):
     licence = models.CharField(max_length=200, blank=True)
     licence_url = models.URLField(max_length=1000, blank=True)
     source_url = models.URLField(max_length=1000, blank=True)
+    #: One line for each other picture that went into this one, such as an object pasted into a room.
+    further_credits = models.TextField(blank=True, max_length=10_000)
     added_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,5 +1,7 @@
 """Files sent by a browser or through the API. Pictures go in at once, and a ZIP goes to a worker."""
 
+from __future__ import annotations
+
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -22,7 +24,7 @@ from lab.pictures.sources import Incoming, files_in_zip, is_zip
 
 
 def receive_uploads(
-    uploads: Sequence[tuple[str, UploadedFile]], *, into: PictureSet, labels: Mapping[str, str], by: Member
+    uploads: Sequence[tuple[str, UploadedFile[bytes]]], *, into: PictureSet, labels: Mapping[str, str], by: Member
 ) -> tuple[Report, list[Job]]:
     """Takes each file with its name, which may have folders in it."""
     labels = tidy_labels(labels)
@@ -42,7 +44,7 @@ def receive_uploads(
     return add_files(pictures, into=into, labels=labels), jobs
 
 
-def _read(name: str, file: UploadedFile) -> bytes:
+def _read(name: str, file: UploadedFile[bytes]) -> bytes:
     check_bytes(name, file.size or 0)
     data: bytes = file.read()
     return data

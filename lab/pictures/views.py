@@ -95,7 +95,7 @@ def _admins_post(request: HttpRequest) -> Any:
 
 def _covers(sets: list[PictureSet]) -> dict[int, list[Picture]]:
     place = Window(RowNumber(), partition_by=F("pictureset"), order_by="picture_id")
-    first = PictureSet.pictures.through.objects.filter(pictureset__in=sets).annotate(place=place)
+    first: QuerySet[Any] = PictureSet.pictures.through.objects.filter(pictureset__in=sets).annotate(place=place)
     pairs = list(first.filter(place__lte=COVERS).values_list("pictureset", "picture"))
     pictures = Picture.objects.in_bulk([picture_pk for _, picture_pk in pairs])
     covers = defaultdict(list)

@@ -41,6 +41,7 @@ class Migration(migrations.Migration):
                 ("licence", models.CharField(blank=True, max_length=200)),
                 ("licence_url", models.URLField(blank=True, max_length=1000)),
                 ("source_url", models.URLField(blank=True, max_length=1000)),
+                ("further_credits", models.TextField(blank=True, max_length=10000)),
                 ("added_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "made_from",
