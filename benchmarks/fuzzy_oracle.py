@@ -20,7 +20,9 @@ def control_system(base: RuleBase, *, points: int) -> Callable[[Mapping[str, Sco
             # ControlSystem clips an input to its universe, as we do to the outer centres.
             x = np.linspace(variable.centres[0], variable.centres[-1], points)
             curves = [
-                np.minimum(sum(height * skfuzzy.gaussmf(x, middle, width / 2**0.5) for height, middle, width in pair), 1)
+                np.minimum(
+                    sum(height * skfuzzy.gaussmf(x, middle, width / 2**0.5) for height, middle, width in pair), 1
+                )
                 for pair in variable.bells
             ]
         else:

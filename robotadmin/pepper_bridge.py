@@ -3,11 +3,11 @@
 
     BRUSHSTROKE_ROBOT_KEY=... python pepper_bridge.py http://SERVER:PORT [--move]
 
-Run it on the robot. From a laptop (--robot tcp://PEPPER:9559) it cannot stop the robot once the link between them fails.
+Run it on the robot. From a laptop (--robot tcp://PEPPER:9559) it cannot stop the robot once their link fails.
 It needs only the qi library, on Python 2.7 or 3, which is why its types are in comments.
 """
 
-# ruff: noqa: UP, F401
+# ruff: noqa: F401, UP010, UP031, UP036
 from __future__ import print_function
 
 import argparse

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.fuzzy.controller import Controller
 from analysis.fuzzy.inference import RuleBase
+from analysis.fuzzy.names import in_sentence
 
 _SHOWN = 8
 
@@ -20,7 +22,11 @@ class Coverage:
     conflicts: tuple[str, ...]
 
 
-def check_coverage(base: RuleBase) -> Coverage:
+def check_coverage(controller: Controller) -> list[Coverage]:
+    return [_check(mapping.base) for mapping in controller.maps.values()]
+
+
+def _check(base: RuleBase) -> Coverage:
     lowest, highest = base.verdicts
     uncovered, contested = np.isnan(lowest), lowest < highest
     return Coverage(
@@ -44,6 +50,6 @@ def _describe(base: RuleBase, marked: NDArray[np.bool_]) -> tuple[str, ...]:
             if marked[tuple(wider)].all() and any(isinstance(term, int) for term in wider):
                 case = wider
         left[tuple(case)] = False
-        named = zip(base.variables, case, strict=True)
-        conditions.append(" and ".join(f"{v.name} is {v.terms[term]}" for v, term in named if isinstance(term, int)))
+        named = [(v.name, v.terms[term]) for v, term in zip(base.variables, case, strict=True) if isinstance(term, int)]
+        conditions.append(" and ".join(f"{in_sentence(name)} is {in_sentence(term)}" for name, term in named))
     return tuple(conditions)

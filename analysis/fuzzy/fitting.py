@@ -7,7 +7,7 @@ from analysis.fuzzy.behaviours import BEHAVIOURS, DISTANCE, WIDEST, Behaviour
 from analysis.fuzzy.clustering import RADIUS, fit_variable, variable_around
 from analysis.fuzzy.controller import Controller, paper_controller
 from analysis.fuzzy.inference import Rule
-from analysis.fuzzy.names import MAX_GRADES, graded, listed, variable_name
+from analysis.fuzzy.names import MAX_GRADES, graded, in_sentence, listed, variable_name
 from analysis.fuzzy.scores import Scores
 from analysis.fuzzy.sentences import MAX_LEVELS, Script, on_line, read_rules, read_script
 from analysis.fuzzy.variables import Levels, Numeric, Variable
@@ -57,7 +57,7 @@ def rising_rules(scores: Scores, column: str, *, radius: float = RADIUS, cluster
             f"The {name} scores form one cluster, around {variable.centres[0]:.1f}, so they cannot tell low from high "
             "and give no mapping. Ask for 2 clusters, use a smaller radius, or choose another variable."
         )
-    conclusions = graded(len(variable.terms), *DISTANCE.opposites)
+    name, conclusions = in_sentence(name), graded(len(variable.terms), *DISTANCE.opposites)
     lines = [f"If {name} is {a} then distance is {b}" for a, b in zip(variable.terms, conclusions, strict=True)]
     return "\n".join([f"{name} has {clusters} values", *lines] if clusters else lines)
 

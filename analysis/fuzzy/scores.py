@@ -45,6 +45,11 @@ class Scores:
     def place_names(self) -> list[str]:
         return sorted(place_name(self.places[rows[0]]) for rows in self._rows.values())
 
+    @cached_property
+    def regions(self) -> list[str]:
+        """The places that are not countries."""
+        return [name for name in self.place_names if not country_code(name)]
+
     def numbers(self, name: str) -> tuple[float, ...]:
         if name not in self.columns or name in self.text_columns:
             numeric = [column for column in self.columns if column not in self.text_columns]

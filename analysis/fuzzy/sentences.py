@@ -49,8 +49,8 @@ def read_script(text: str) -> Script:
         raise InputError(f"A rule base may have {MAX_LINES} lines of {MAX_LINE_LENGTH} characters. Shorten it.")
     script = Script()
     for number, line in enumerate(lines, 1):
-        sentence = plain(line).rstrip(". ")
-        if not sentence or sentence.startswith("#"):
+        sentence = _sentence(line)
+        if not sentence or line.lstrip().startswith("#"):
             continue
         if match := _RULE.fullmatch(sentence):
             script.rules.append((number, line.strip(), match[1], match[2]))
@@ -62,12 +62,19 @@ def read_script(text: str) -> Script:
     return script
 
 
+def _sentence(line: str) -> str:
+    """Text in quotation marks is joined into one word by underscores, which `plain` takes out again."""
+    pieces = [plain(piece) for piece in re.split('["“”]', line.strip().rstrip("."))]
+    words = (f"_{piece.replace(' ', '_')}_" if index % 2 else piece for index, piece in enumerate(pieces))
+    return " ".join(filter(None, words)).replace("_ ,", "_,")
+
+
 def _declare(script: Script, sentence: str) -> None:
     if sentence.startswith("if "):
         raise InputError("This rule has no conclusion. End it with, for example, “then distance is near”.")
     if match := _LEVELS.fullmatch(sentence):
         name = variable_name(match[1])
-        terms = tuple(term.strip() for term in re.split(r",(?: or )?|<| or ", match[3]) if term.strip())
+        terms = tuple(plain(term) for term in re.split(r",(?!_)(?: or )?|<(?!_)| or ", match[3]) if term.strip())
         if not 2 <= len(set(terms)) == len(terms) <= MAX_LEVELS:
             raise InputError(f"List 2 to {MAX_LEVELS} different values of {name}, with commas between them.")
         script.levels[name] = Levels(name, terms, "ordinal" if match[2] == "ordered" else "nominal")
@@ -112,7 +119,7 @@ def _condition(clause: str, find: Callable[[str], Variable]) -> Condition:
     terms = variable.terms
 
     def position(term: str) -> int:
-        if term in terms:
+        if (term := plain(term)) in terms:
             return terms.index(term)
         if variable.kind == "numeric" and len(terms) == 1:
             raise InputError(
@@ -122,8 +129,8 @@ def _condition(clause: str, find: Callable[[str], Variable]) -> Condition:
         raise InputError(f"“{term}” is not a value of {name}. Use {listed(terms)}.")
 
     chosen: Sequence[str]
-    if wording in terms:
-        chosen = [wording]
+    if plain(wording) in terms:
+        chosen = [plain(wording)]
     elif bound := re.fullmatch(r"at (least|most) (.+)", wording):
         if variable.kind == "nominal":
             raise InputError(f"The values of {name} have no order. Give one with “{name} is ordered: …”.")

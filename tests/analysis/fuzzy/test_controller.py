@@ -124,7 +124,7 @@ def test_a_bad_score_gets_a_reason_and_no_default(score, message):
 
 def test_a_gap_is_pointed_out_and_gives_no_answer():
     controller = fit_controller("setting is one of a, b, c\nIf idv is low and setting is not c then distance is near")
-    coverage = check_coverage(controller.map_for("distance").base)
+    coverage = check_coverage(controller)[0]
     assert (coverage.uncovered, set(coverage.gaps)) == (4, {"setting is c", "individualism is high"})
     assert controller.evaluate({"individualism": 10, "setting": "a"}) < 66
     for scores in ({"individualism": 90, "setting": "a"}, {"individualism": 10, "setting": "c"}):
@@ -134,7 +134,7 @@ def test_a_gap_is_pointed_out_and_gives_no_answer():
 
 def test_rules_that_disagree_are_pointed_out():
     controller = fit_controller("If idv is low or high then distance is near\nIf idv is high then distance is far")
-    assert check_coverage(controller.map_for("distance").base).conflicts == ("individualism is high",)
+    assert check_coverage(controller)[0].conflicts == ("individualism is high",)
 
 
 @pytest.mark.parametrize(

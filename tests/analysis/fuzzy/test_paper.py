@@ -1,4 +1,4 @@
-"""The paper's case, on the publisher's table. Reference figures are the paper's, or from scikit-fuzzy and SciPy alone."""
+"""The paper's case, on the publisher's table. The expected figures are the paper's, or independent."""
 
 import numpy as np
 import pytest

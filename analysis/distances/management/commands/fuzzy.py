@@ -15,7 +15,9 @@ def score(text: str) -> float:
 
 
 class Command(LabCommand):
-    help = "Fits the distance controller to a column of cultural scores: the higher the score, the greater the distance."
+    help = (
+        "Fits the distance controller to a column of cultural scores: the higher the score, the greater the distance."
+    )
     has_json = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
