@@ -1,0 +1,1 @@
+"""The quick engine: a small cycle-consistent GAN that repaints the surface of an outlined object."""

@@ -1,0 +1,119 @@
+"""Read an object's surface as a smoothly lit ground with figures drawn on it in one main pigment.
+
+Black glaze with orange warriors and white porcelain with blue lotuses read alike: ink is 0 on the
+ground and 1 on a figure. That is why a translator also works on objects of unfamiliar colours.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from culturize.engine.cutouts import Cutout
+from culturize.engine.rasters import LUMA, Raster, blur, grow, shrink, spread
+
+READING_SPAN = 128
+# RGB to luma and two chromas. Chroma counts for more, since light and shade hardly change it.
+OPPONENT = np.array([LUMA, [-0.51, -0.99, 1.5], [1.5, -1.26, -0.24]], np.float32)
+# Contrast below this is wear or shading, and is not stretched into figures.
+FAINTEST_PIGMENT = 0.3
+
+
+@dataclass(frozen=True)
+class Surface:
+    cutout: Cutout  # with the object's colours continued past its edge
+    pigment: Raster  # (3,): a figure's RGB minus the ground's
+    ground: Raster  # (h, w, 3) at the reading size
+    layout: Raster  # (h, w, 4) at the reading size: shade, depth, room, place across the body
+    inked: float  # the share of the object under figures
+
+
+def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface:
+    """`usual_pigment`, that of the object's set, settles which colour is ground in a close call."""
+    cutout = _bled(cutout)
+    small = cutout.scaled(READING_SPAN / cutout.span)
+    rgb = small.rgb.astype(np.float32) / 255
+    inside = small.mask >= min(128, small.mask.max())
+    ground, pigment = _separate(rgb, inside, usual_pigment)
+    ink = ink_of(rgb - ground, pigment)
+    light = ground @ LUMA
+    shade = (light - light[inside].mean()) / (light[inside].mean() + 0.15)
+    depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    depth = np.ones_like(depth) if cutout.is_close_up else np.tanh(depth / 8)
+    centre, reach = body_profile(inside, smoothing=0.05)
+    across = (np.arange(inside.shape[1]) - centre[:, None]) / reach[:, None]
+    layout = np.dstack([shade, depth, _room(ink, inside), across]).astype(np.float32)
+    return Surface(cutout, pigment, ground, layout, float((ink[inside] > 0.5).mean()))
+
+
+def ink_of(deviation: Raster, pigment: Raster) -> Raster:
+    """How much figure each pixel holds, from its RGB difference to the ground."""
+    direction = OPPONENT @ pigment
+    length = float(np.linalg.norm(direction)) + 1e-6
+    colours = cv2.transform(deviation, OPPONENT / max(length, FAINTEST_PIGMENT))
+    along = colours @ (direction / length)
+    # A second pigment shows as chroma that the first does not explain.
+    other = cv2.magnitude(*(colours[..., c] - along * (direction[c] / length) for c in (1, 2)))
+    ink: Raster = along + np.maximum(other - 0.3, 0)
+    return ink
+
+
+def usual_pigment_of(surfaces: Sequence[Surface]) -> Raster:
+    return np.median([surface.pigment for surface in surfaces], axis=0).astype(np.float32)
+
+
+def body_profile(inside: Raster, smoothing: float) -> tuple[Raster, Raster]:
+    """The centre and half-width of each row of the body, leaving out handles and spouts."""
+    radius = 0.04 * inside.shape[1]
+    body = cv2.morphologyEx(inside.astype(np.uint8), cv2.MORPH_OPEN, np.ones((1, 2 * round(radius) + 1), np.uint8))
+    body = np.where(body.any(1, keepdims=True), body, inside)
+    left, right = body.argmax(1), body.shape[1] - 1 - body[:, ::-1].argmax(1)
+    sides = np.stack([(left + right) / 2, (right - left + 1) / 2], 1).astype(np.float32)
+    sides = cv2.GaussianBlur(sides, (1, 0), sigmaX=0, sigmaY=max(0.5, smoothing * len(sides)))
+    return sides[:, 0], sides[:, 1]
+
+
+def _bled(cutout: Cutout) -> Cutout:
+    """Edge pixels are part backdrop, and would be read as figures and painted as a halo."""
+    margin = max(1.0, cutout.span / 500)
+    core = shrink(np.pad(cutout.mask > 240, 1), margin)[1:-1, 1:-1]
+    if cutout.is_close_up or not core.any():
+        return cutout
+    continued = spread(cutout.rgb.astype(np.float32), core, 1.5 * margin).astype(np.uint8)
+    return replace(cutout, rgb=np.where(core[..., None], cutout.rgb, continued))
+
+
+def _separate(rgb: Raster, inside: Raster, usual_pigment: Raster | None) -> tuple[Raster, Raster]:
+    # Two-means on local differences, so that a lit and a shaded side are not taken for two colours.
+    local = cv2.transform(rgb - spread(rgb, inside, 10), OPPONENT)[inside]
+    axis = np.linalg.eigh(local.T @ local)[1][:, -1]
+    position = cv2.transform(rgb, OPPONENT) @ axis
+    threshold = np.quantile(position[inside], [0.03, 0.97]).mean()
+    figure = inside & (position > threshold)
+    if not figure.any() or figure.sum() == inside.sum():
+        return spread(rgb, inside, 8), np.zeros(3, np.float32)
+    share = figure.sum() / inside.sum()
+    agreement = 0.0
+    if usual_pigment is not None:
+        usual = OPPONENT @ usual_pigment
+        agreement = float(axis @ usual / (np.linalg.norm(usual) + 1e-6))
+    if share > 0.5 + 0.2 * agreement:
+        figure = inside & ~figure
+    bare = (inside & ~figure).astype(np.float32)
+    for _ in range(3):
+        ground = spread(rgb, bare, 6)
+        deviation = rgb - ground
+        pigment = deviation[figure].mean(0)
+        ink = ink_of(deviation, pigment)
+        bare = inside / (1 + (np.maximum(ink + 0.1, 0) / 0.25) ** 4)
+        figure = inside & (ink >= min(0.6, np.quantile(ink[inside], 0.98)))
+    return ground, pigment
+
+
+def _room(ink: Raster, inside: Raster) -> Raster:
+    """1 on bare stretches wide enough for borrowed ornament, 0 on and near the figures."""
+    figures = inside & (blur(ink, 0.7) > 0.4)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(figures.astype(np.uint8))
+    figures &= (stats[:, cv2.CC_STAT_AREA] >= 12)[labels]
+    return blur(grow(shrink(~grow(figures, 3), 5), 5).astype(np.float32), 1.2)
