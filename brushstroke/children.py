@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
-# A process that lived this long was not failing at start-up, and is restarted at once.
+# A process that lived this long, or was killed from outside, was not failing at start-up, and is restarted at once.
 STEADY_SECONDS = 10.0
 MAX_RESTART_DELAY = 30.0
 
@@ -34,7 +34,7 @@ class Child:
         if self._restart_at is not None or self.process.poll() is None:
             return False
         self.kill()
-        steady = time.monotonic() - self._started_at > STEADY_SECONDS
+        steady = self.process.returncode == -signal.SIGKILL or time.monotonic() - self._started_at > STEADY_SECONDS
         self._delay = 0.0 if steady else min(2 * self._delay + 0.1, MAX_RESTART_DELAY)
         self._restart_at = time.monotonic() + self._delay
         return True

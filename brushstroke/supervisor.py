@@ -119,7 +119,7 @@ class Supervisor:
             waited = time.monotonic() - started
             if waited > STOP_SECONDS:
                 break
-            if waited > 3 and not told:
+            if waited > 5 and not told:
                 told = True
                 print("Waiting for a job to save its work. Press Ctrl-C again to stop at once.", file=sys.stderr)
             time.sleep(TICK_SECONDS)
