@@ -139,7 +139,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     }
 else:
     # A pool, because there are more web threads than PostgreSQL allows connections by default.
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    # It has no health checks: after a restart they sleep ever longer for each dead connection, up to a minute in all.
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16, "timeout": 30}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
