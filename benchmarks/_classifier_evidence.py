@@ -106,7 +106,7 @@ def shuffled() -> None:
         ("Thai and Cajun-Creole, all rows", sugar, 3_085, 5, 400),
         ("Thai and Cajun-Creole, 450 rows", sugar, 450, 80, 25),
         ("CROCUFID, grouped by dish", dishes, 498, 80, 25),
-        ("CROCUFID, 160 rows", dishes, 160, 80, 25),
+        ("CROCUFID, grouped by dish, 220 rows", dishes, 220, 80, 25),
     ):
         first, more = np.sum(
             [

@@ -7,15 +7,25 @@ compute them again in each of its 200 fits. The scores are the same.
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.svm import SVC
+from sklearn.svm import _libsvm
 
-from analysis.classifiers.features import Features, Floats, Ints
+from analysis.classifiers.features import Bools, Features, Floats, Ints
 from analysis.classifiers.scores import auc, balanced_accuracy
 from analysis.classifiers.training import Fit, Training, Workers
 
 COSTS = (0.25, 1.0, 4.0, 16.0)
 GAMMA_FACTORS = (0.1, 0.3, 1.0, 3.0, 10.0)  # over the mean squared distance between training rows
 TEST_ROWS_AT_ONCE = 1_000
+
+
+@dataclass(frozen=True)
+class Machine:
+    coefficients: Floats  # one for each training row; 0 unless it is a support vector
+    intercept: float
+
+    def decide(self, kernel: Floats) -> Floats:
+        """Rounding keeps equal rows tied wherever they lie in the matrix."""
+        return np.asarray(kernel @ self.coefficients + self.intercept).round(12)
 
 
 @dataclass(frozen=True)
@@ -35,19 +45,23 @@ def gammas_for(distances: Floats) -> Floats:
 
 
 def search_svm(training: Training, distances: Floats, workers: Workers) -> Search:
-    gammas = gammas_for(distances)
+    gammas, all_weights = gammas_for(distances), training.weights * training.class_weights()
 
     def score_fold(fold: tuple[Ints, Ints]) -> Floats:
         taught, held = fold
         within, across = distances[np.ix_(taught, taught)], distances[np.ix_(held, taught)]
         target, table = training.target[held], np.empty((2, len(COSTS), len(gammas)))
-        kernel = np.empty_like(within)
+        kernel, weights = np.empty_like(within), all_weights[taught]
         for column, gamma in enumerate(gammas):
             np.exp(np.multiply(within, -gamma, out=kernel), out=kernel)
             held_kernel = np.exp(-gamma * across)
             for row, cost in enumerate(COSTS):
-                scores = _decide(_solve(kernel, training, taught, cost), held_kernel)
-                table[:, row, column] = auc(target, scores), balanced_accuracy(target, scores > 0)
+                machine = _solve(kernel, training.target[taught], weights, cost)
+                scores = machine.decide(held_kernel)
+                table[:, row:, column] = [[auc(target, scores)], [balanced_accuracy(target, scores > 0)]]
+                # C only bounds the coefficients. Once they stay well clear of it, a larger one changes nothing.
+                if (np.abs(machine.coefficients) < cost * weights / 2).all():
+                    break
         return table
 
     by_auc, by_accuracy = np.mean(list(workers.map(score_fold, training.cross_validation())), axis=0)
@@ -59,14 +73,12 @@ def fit_svm(training: Training, test: Features, workers: Workers) -> Fit:
     distances = training.features.squared_distances(training.features)
     search = search_svm(training, distances, workers)
     points = [search.best(search.auc), search.best(search.balanced_accuracy)]
-    everyone = np.arange(len(distances))
-    models = list(
-        workers.map(lambda point: _solve(np.exp(-point[1] * distances), training, everyone, point[0]), points)
-    )
+    weights = training.weights * training.class_weights()
+    machines = [*workers.map(lambda at: _solve(np.exp(-at[1] * distances), training.target, weights, at[0]), points)]
 
     def answer(rows: Ints) -> Floats:
         across = test.take(rows).squared_distances(training.features)
-        return np.array([_decide(model, np.exp(-at[1] * across)) for model, at in zip(models, points, strict=True)])
+        return np.array([each.decide(np.exp(-at[1] * across)) for each, at in zip(machines, points, strict=True)])
 
     count = len(test.numbers)
     chunks = np.array_split(np.arange(count), -(-count // TEST_ROWS_AT_ONCE))
@@ -80,14 +92,12 @@ def fit_svm(training: Training, test: Features, workers: Workers) -> Fit:
     )
 
 
-def _solve(kernel: Floats, training: Training, rows: Ints, cost: float) -> SVC:
-    weights = training.weights * training.class_weights()
-    # The seed is unused without probabilities, but leaving it out would draw from NumPy's global generator.
-    return SVC(kernel="precomputed", C=cost, random_state=0).fit(kernel, training.target[rows], weights[rows])
-
-
-def _decide(model: SVC, kernel: Floats) -> Floats:
-    """`decision_function`, as one product. Rounding keeps equal rows tied wherever they lie in the matrix."""
-    coefficients = np.zeros(kernel.shape[1])
-    coefficients[model.support_] = model.dual_coef_[0]
-    return np.asarray(kernel @ coefficients + model.intercept_[0]).round(12)
+def _solve(kernel: Floats, target: Bools, weights: Floats, cost: float) -> Machine:
+    """What `SVC.fit` calls, without the checks around it: they hold the GIL, and outlast a small fit."""
+    _libsvm.set_verbosity_wrap(0)
+    support, _, _, duals, intercept, *_ = _libsvm.fit(
+        kernel, target.astype(np.float64), kernel="precomputed", C=cost, sample_weight=weights
+    )
+    coefficients = np.zeros(len(target))
+    coefficients[support] = -duals[0]  # libsvm's positive side is the first class, which is no
+    return Machine(coefficients, -float(intercept[0]))

@@ -24,7 +24,7 @@ def reach_verdict(
     gap, learned = estimate(own + foreign, tests), estimate(own, tests, null=0.5)
     foreign_auc = sum(share * auc(tests[term.test].target, term.scores) for term in foreign)
 
-    pair = f"{cultures[0]} and {cultures[1]}"
+    pair = f"“{cultures[0]}” and “{cultures[1]}”"
     explanation = (
         f"On the same test rows, a model trained on their own culture reaches an AUC of {learned.value:.2f} on "
         f"average, and one trained on the other culture {foreign_auc:.2f}. Guessing gives 0.50."

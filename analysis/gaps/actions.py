@@ -74,7 +74,8 @@ def create_report(
     with transaction.atomic():
         report = GapReport.objects.create(
             owner=owner,
-            title=f"{cultures[0]} against {cultures[1]}: {target}"[:300],
+            title=f"{cultures[0]} against {cultures[1]}"[:300],
+            target=target,
             upload=source.upload,
             study=source.study,
             origin=source.origin,

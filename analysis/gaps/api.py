@@ -77,8 +77,8 @@ class ClassifierReportEntrySerializer(serializers.ModelSerializer[GapReport]):
     class Meta:
         model = GapReport
         fields = read_only_fields = [
-            "id", "title", "headline", "table", "study", "origin", "sets", "question", "settings", "follow", "job",
-            "created_at", "updated_at",
+            "id", "title", "target", "headline", "table", "study", "origin", "sets", "question", "settings", "follow",
+            "job", "created_at", "updated_at",
         ]  # fmt: skip
 
 

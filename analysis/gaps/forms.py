@@ -81,7 +81,7 @@ class QuestionForm(forms.Form):
         targets = [column for column in columns if column in cultures or column["kind"] == "list"]
         for name, offered in (("culture", cultures), ("target", targets), ("features", columns), ("group", columns)):
             choices = [(column["name"], column["label"]) for column in offered]
-            self.fields[name].choices = [("", "No such column")] * (name == "group") + choices  # type: ignore[attr-defined]
+            self.fields[name].choices = [("", "None")] * (name == "group") + choices  # type: ignore[attr-defined]
         self.is_possible = bool(cultures) and len(targets) > 1
         if self.is_possible and not self.initial:
             self.initial = _guess(cultures, targets)

@@ -69,6 +69,8 @@ class Source:
 class GapReport(models.Model):
     owner = models.ForeignKey(Member, models.CASCADE, related_name="classifier_reports")
     title = models.CharField(max_length=300)
+    #: What is predicted, in words.
+    target = models.TextField()
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="reports")
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="classifier_reports")
     origin = models.CharField(max_length=10, choices=Origin, blank=True)

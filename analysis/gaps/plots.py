@@ -61,7 +61,7 @@ def gap_figure(report: Report) -> Figure | None:
         "showlegend": False,
         "margin": {"t": 10},
         "xaxis": {
-            "title": {"text": "AUC: own minus foreign model"},
+            "title": {"text": "Own AUC minus foreign"},
             "range": [min(ends) - 0.02, max(ends) + 0.02],
             "zerolinecolor": GREY,
         },
@@ -86,17 +86,10 @@ def roc_figure(report: Report, learner: Learner, test: int) -> Figure:
     axis = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
     layout = {
         "showlegend": True,
-        "margin": {"t": 10},
-        "legend": {
-            "orientation": "v",
-            "x": 1,
-            "xanchor": "right",
-            "y": 0.02,
-            "bgcolor": "#ffffffd9",
-            "font": {"size": 11},
-        },
-        "xaxis": {**axis, "title": {"text": "No rows taken for yes"}},
-        "yaxis": {**axis, "title": {"text": "Yes rows found"}},
+        "margin": {"t": 10, "b": 160, "autoexpand": False, "l": 65},
+        "legend": {"orientation": "v", "x": 0, "xref": "container", "y": 0, "yref": "container", "font": {"size": 12}},
+        "xaxis": {**axis, "title": {"text": "False positive rate"}},
+        "yaxis": {**axis, "title": {"text": "True positive rate"}},
         "shapes": [
             {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "layer": "below", "line": {"color": "#e0dace"}}
         ],
@@ -146,7 +139,7 @@ def transfer_figure(transfer: Transfer, compared: Sequence[str]) -> Figure:
     }
     layout = {
         "height": 200 + min(32 * len(names), 720),
-        "xaxis": _categories(names, title={"text": "Tested on"}, side="top"),
+        "xaxis": _categories(names, title={"text": "Tested on"}, side="top", tickangle=-50 if len(names) > 4 else 0),
         "yaxis": _categories(names, title={"text": "Trained on"}, autorange="reversed"),
     }
     return {"data": [heat], "layout": layout}

@@ -70,7 +70,8 @@ def check_question(source: Source, question: Question, settings: Settings) -> tu
             question = replace(question, features=tuple(name for name in contents.features if name not in taken))
         dataset = prepare_dataset(contents.table, question)
     make_plan(dataset, settings)
-    return question, dataset.cultures, dataset.target_name
+    key, _, prompt = contents.labels.get(contents.table[question.roles[1]].name, "").partition(": ")
+    return question, dataset.cultures, dataset.target_name.replace(key, f"“{prompt}” ({key})" if prompt else key, 1)
 
 
 def _table_of(name: str, columns: Mapping[str, Cells], notes: Sequence[str] = ()) -> Table:

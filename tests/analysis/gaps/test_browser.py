@@ -26,7 +26,7 @@ def test_a_researcher_uploads_a_table_and_watches_the_report_fill_in(site, page,
     page.get_by_label("with", exact=True).select_option("east")
     page.get_by_role("button", name="Make the report").click()
 
-    expect(page.get_by_role("region", name="Verdict")).to_contain_text("the gap between north and east is large")
+    expect(page.get_by_role("region", name="Verdict")).to_contain_text("the gap between “north” and “east” is large")
     expect(page.locator(".job")).to_have_count(0)
     page.get_by_role("link", name="SVM").click()
     expect(page.get_by_role("heading", name="Where the SVMs go wrong")).to_be_visible()

@@ -11,7 +11,7 @@ QUESTION = {"culture": "culture", "cultures": ["India", "Italy"], "target": "cla
 
 @pytest.fixture
 def gestures(db):
-    """The embeddings are stored beforehand, as a worker would leave them. Each culture shows the gesture its own way."""
+    """Embeddings are stored beforehand, as a worker would leave them. Each culture shows the gesture its own way."""
     random, gestures = np.random.default_rng(0), PictureSet.objects.create(name="gestures")
     pictures = Picture.objects.bulk_create(
         Picture(

@@ -127,8 +127,6 @@ def test_a_report_is_shared_and_deleted_with_its_study(study, report, admin, adm
 
 def test_the_demo_queues_a_report_labelled_as_simulated(study, researcher_client):
     report = add_demo_report(study)
-    assert (report.job.state, report.title) == (
-        "queued",
-        "Under 30 against 30 and over: ratings.vase_O2E_1.like is 4 or 5",
-    )
+    assert (report.job.state, report.title) == ("queued", "Under 30 against 30 and over")
+    assert report.target.endswith("?” (ratings.vase_O2E_1.like) is 4 or 5")
     assert ">Simulated<" in researcher_client.get(report.get_absolute_url()).text
