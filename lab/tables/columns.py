@@ -115,7 +115,7 @@ class Column:
         """The cells for pandas, with empty ones missing."""
         import pandas as pd
 
-        cells = pd.Categorical.from_codes(self.codes, pd.Index(self.values, dtype=object))  # type: ignore[arg-type]
+        cells = pd.Categorical.from_codes(self.codes, pd.Index(self.values, dtype=object))
         return cells.remove_categories([""]) if "" in self.values else cells
 
     def numbers(self) -> NDArray[np.float64]:

@@ -122,8 +122,9 @@ def _read_workbook(data: bytes, name: str, wanted: str | None, expect: Sequence[
     from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def merit(sheet: CalamineSheet) -> tuple[int, int]:
-        top = {name_key(str(cell)) for row in sheet.to_python(nrows=TOP_ROWS) for cell in row} if expect else set()
-        return len(top & set(map(name_key, expect))), sheet.height * sheet.width
+        top = ({name_key(str(cell)) for cell in row} for row in (sheet.to_python(nrows=20) if expect else ()))
+        hits = max((len(row.intersection(map(name_key, expect))) for row in top), default=0)
+        return hits, sheet.height * sheet.width
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))

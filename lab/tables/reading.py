@@ -1,9 +1,11 @@
 """From a file to a table: finding the header, and passing over what is not data."""
 
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +20,7 @@ _SUMMARY = re.compile(r"(grand )?(total[es]?|totaal|sum|summe|somma|gesamt|mean|
 
 
 def read_table(
-    source: str | Path | bytes,
+    source: str | Path | bytes | IO[bytes],
     name: str | None = None,
     *,
     encoding: str | None = None,
@@ -27,10 +29,10 @@ def read_table(
 ) -> Table:
     """Read CSV or other delimited text, a workbook, JSON records, or a ZIP that holds one of these.
 
-    `source` is a path, or a file's content with its `name`. `expect` lists column names that the caller will look
-    for; they need not all be there, and only help to find the sheet and the header. The table has at least one row.
+    `source` is a path, an open file, or a file's content with its `name`. `expect` lists column names that the caller
+    will look for; they need not all be there, and only help to find the sheet and the header. The table has a row.
     """
-    if not isinstance(source, bytes):
+    if isinstance(source, str | Path):
         path = Path(source)
         name = name or path.name
         try:
@@ -38,6 +40,12 @@ def read_table(
             source = path.read_bytes()
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    elif not isinstance(source, bytes):
+        name = name or Path(getattr(source, "name", "")).name
+        source.seek(0, io.SEEK_END)
+        refuse_size(name, source.tell())
+        source.seek(0)
+        source = source.read()
     name = name or "The table"
     refuse_size(name, len(source))
     grid = read_grid(source, name, encoding=encoding, sheet=sheet, expect=expect)
@@ -65,6 +73,10 @@ def _below_header(grid: Grid, expect: Sequence[str]) -> Table:
     if header != top[0]:
         notes.append(f"The header is in row {header + 1}; the rows above it were passed over.")
 
+    below = [index for index in top if index > header]
+    if len(below) > 2 and _is_units(_cells(table, below[0]), [_cells(table, index) for index in below[1:]]):
+        keep[below[0]] = False
+        notes.append(f"Row {below[0] + 1} gives units and is not data, so it was passed over.")
     last = int(filled[-1])
     if last > header and _is_footer(_cells(table, last)):
         keep[last] = False
@@ -91,6 +103,16 @@ def _find_header(rows: Sequence[Sequence[str]], expect: Sequence[str]) -> int:
     if not any(cell[:1].isdigit() for cell in rows[full]):
         return full
     return next(index for index, count in enumerate(counts) if count * 2 > widest)
+
+
+def _is_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Short words above columns of numbers, and nothing above the others."""
+    words = [place for place, cell in enumerate(row) if fold(cell) not in MISSING]
+    for place in words:
+        cells = [other[place] for other in below if fold(other[place]) not in MISSING]
+        if not re.fullmatch(r"\D{1,12}", row[place]) or not cells or not all(map(readings, cells)):
+            return False
+    return bool(words) and not all(row)
 
 
 def _is_footer(row: Sequence[str]) -> bool:

@@ -1,11 +1,14 @@
 """CSV and xlsx files in which text stays text."""
 
+import io
 import math
 import re
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import islice
-from typing import IO
+from itertools import chain, islice
+from typing import IO, Any
+from xml.sax.saxutils import escape
 
 from lab.errors import InputError
 from lab.tables.spelling import FORMULA
@@ -18,6 +21,7 @@ SHEET_COLUMNS = 16_384
 
 # A semicolon or a tab separates fields for some spreadsheets, and the text behind it could then run as a formula.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")  # The last would read as an escape.
 
 
 def csv_cell(cell: Cell) -> str:
@@ -68,3 +72,58 @@ def write_xlsx(target: IO[bytes], sheets: Mapping[str, Iterable[Sequence[Cell]]]
                         sheet.write_datetime(number, place, cell)
                     elif math.isfinite(cell):
                         sheet.write_number(number, place, cell)
+
+
+def xlsx_cell(cell: Cell) -> str:
+    """One cell of a row for `xlsx_chunks`. A string is always of the type text, so it never runs."""
+    if isinstance(cell, int | float):
+        return f"<c><v>{number}</v></c>" if (number := csv_cell(cell)) else "<c/>"
+    if not cell:
+        return "<c/>"
+    text = cell if isinstance(cell, str) else csv_cell(cell)
+    text = _NOT_XML.sub(lambda match: f"_x{ord(match[0][0]):04X}_", escape(text))
+    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+def xlsx_chunks(
+    sheets: Mapping[str, Iterable[Sequence[Cell]]], more_rows: Iterable[list[list[str]]]
+) -> Iterator[bytes]:
+    """A workbook in pieces, whose first sheet goes on with batches of rows made of `xlsx_cell`s.
+
+    XlsxWriter cannot stream, and takes microseconds a cell. It writes everything but those rows.
+    """
+    buffer = io.BytesIO()
+    write_xlsx(buffer, sheets)
+    book, first = zipfile.ZipFile(buffer), "xl/worksheets/sheet1.xml"
+    head, end, tail = re.sub(rb"<dimension [^>]*>", b"", book.read(first)).partition(b"</sheetData>")
+    rows = ("".join([f"<row>{''.join(row)}</row>" for row in batch]).encode() for batch in more_rows)
+    return zip_chunks(
+        (name, chain([head], rows, [end, tail]) if name == first else [book.read(name)]) for name in book.namelist()
+    )
+
+
+class _Outlet(io.RawIOBase):
+    """Collects what is written to it. It cannot seek, so a ZIP is written strictly forwards."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.pieces.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        pieces, self.pieces = self.pieces, []
+        return b"".join(pieces)
+
+
+def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]], *, zip64: bool = False) -> Iterator[bytes]:
+    """A ZIP in pieces, from its members' names and pieces. `zip64` allows members of over 2 GB, but upsets Excel."""
+    outlet = _Outlet()
+    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, pieces in members:
+            with archive.open(name, "w", force_zip64=zip64) as member:
+                for piece in pieces:
+                    member.write(piece)
+                    yield outlet.drain()
+    yield outlet.drain()
