@@ -1,0 +1,109 @@
+"""The wide file for SPSS, with variable labels, value labels and measurement levels."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from survey.countries import country_codes, country_names
+from survey.exchange.exports.cells import answers
+from survey.exchange.exports.codebook import descriptions, spss_names
+from survey.exchange.exports.selection import Batch, Selection
+from survey.exchange.names import PERSON
+from survey.layout import MISSING, Column
+
+ORDINAL = ("rating", "scale", "place")
+SCALAR = ("number", "distance", "start")
+YES_NO = {0: "No", 1: "Yes"}
+SPSS_EPOCH = 12_219_379_200  # Seconds from 14 October 1582 to 1970.
+
+
+def spss_file(selection: Selection) -> Iterator[bytes]:
+    """ReadStat needs the whole table and a path, so this is the one export that is made before it is sent."""
+    import pandas as pd
+    import pyreadstat
+
+    described = descriptions(selection)
+    names = spss_names(described)
+    parts: dict[str, list[Any]] = {name: [] for name in described}
+    for batch in selection.batches():
+        for name, values in _columns(selection, batch).items():
+            parts[name].append(values)
+    columns = {names[name]: np.concatenate(parts.pop(name) or [np.empty(0)]) for name in described}
+    labels = {name: _value_labels(column) for name, column in selection.columns.items()}
+    labels |= {"complete": YES_NO, "excluded": YES_NO}
+    numeric = [name for name in described if columns[names[name]].dtype != object]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "responses.sav"
+        pyreadstat.write_sav(
+            pd.DataFrame(columns, copy=False),
+            path,
+            file_label=_clipped(f"{selection.origin.label}: {selection.study.name}", 64),
+            column_labels=[_clipped(description, 255) for description in described.values()],
+            variable_value_labels={names[name]: each for name, each in labels.items() if each},
+            variable_measure={names[name]: _measure(name, selection.columns.get(name)) for name in described},
+            variable_format={names[name]: _format(name, selection.columns.get(name)) for name in numeric},
+            row_compress=True,
+        )
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 20):
+                yield chunk
+
+
+def _first_code(column: Column) -> int:
+    """SPSS users expect options to count from 1."""
+    return int(bool(column.levels))
+
+
+def _columns(selection: Selection, batch: Batch) -> dict[str, Any]:
+    records, layout = batch.records, batch.records.layout
+    columns: dict[str, Any] = {}
+    for name, cells in zip(PERSON, zip(*batch.people, strict=True), strict=True):
+        if name.endswith("_at"):
+            columns[name] = np.array([cell.timestamp() + SPSS_EPOCH if cell else np.nan for cell in cells])
+        else:
+            columns[name] = np.array(cells, dtype=object if isinstance(cells[0], str) else float)
+    theirs = {selection.names[batch.version.pk, column.key]: column for column in layout.columns}
+    for name, column in selection.columns.items():
+        if column.kind == "text":
+            absent = np.full(len(records), "", dtype=object)
+            columns[name] = answers(batch, theirs[name], _text) if name in theirs else absent
+        else:
+            codes = records.column(theirs[name].key) if name in theirs else np.full(len(records), np.nan)
+            columns[name] = (codes + _first_code(column)).astype(np.float64 if column.is_float else np.float32)
+    for fact, numbers in (("order", records.order), ("ms", records.ms)):
+        for screen in selection.screens:
+            place = layout.screen_index.get(screen)
+            values = np.full(len(records), MISSING) if place is None or numbers is None else numbers[:, place]
+            floats = np.where(values == MISSING, np.nan, values)
+            columns[f"{screen}:{fact}"] = floats.astype(np.float32) if values.max() < 2**24 else floats
+    return columns
+
+
+def _text(cell: object) -> str:
+    return _clipped(str(cell or ""), 32_767)
+
+
+def _clipped(text: str, size: int) -> str:
+    """SPSS counts bytes."""
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def _value_labels(column: Column) -> dict[int, str]:
+    if column.kind == "country":
+        return {country_codes()[code]: name for code, name in country_names().items()}
+    return {code + _first_code(column): _clipped(label, 120) for code, label in column.labels.items() if label}
+
+
+def _measure(name: str, column: Column | None) -> str:
+    if column is None:
+        return "scale" if name.endswith((":ms", "_at", "seconds")) else "ordinal" if ":order" in name else "nominal"
+    return "ordinal" if column.kind in ORDINAL else "scale" if column.kind in SCALAR else "nominal"
+
+
+def _format(name: str, column: Column | None) -> str:
+    if column is None and name.endswith("_at"):
+        return "DATETIME20"
+    return "F12.2" if name == "seconds" or (column and not column.whole) else "F8.0"
