@@ -1,4 +1,4 @@
-"""The three ways to start a study."""
+"""The forms outside the builder: three ways to start a study, sharing it, and closing it at a date."""
 
 from typing import Any
 
@@ -6,8 +6,10 @@ from django import forms
 from django.db.models import Count
 
 from lab.errors import InputError
+from lab.members.models import Member
 from lab.pictures.models import PictureSet
 from survey.builder.languages import INTERFACE_LANGUAGES, language_name, language_names
+from survey.models import Share
 from survey.paper import PaperStudy, cultures_in, paper_study
 from survey.studies import MAX_NAME
 
@@ -98,3 +100,12 @@ class BlankForm(forms.Form):
 class FileForm(forms.Form):
     file = forms.FileField(label="Study file", widget=forms.FileInput({"accept": ".zip"}))
     name = forms.CharField(max_length=MAX_NAME, required=False, help_text="Empty keeps the name in the file.")
+
+
+class ShareForm(forms.Form):
+    member = forms.ModelChoiceField(Member.objects.all())
+    role = forms.ChoiceField(choices=Share.Role.choices, required=False)
+
+
+class ClosingForm(forms.Form):
+    closes_at = forms.DateTimeField(required=False)

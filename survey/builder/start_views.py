@@ -8,8 +8,10 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from lab.errors import InputError
 from lab.members.access import member, signed_in
-from survey.builder.forms import BlankForm, PaperForm
+from survey.builder.forms import BlankForm, FileForm, PaperForm
+from survey.builder.study_file import import_study
 from survey.builder.summary import covers_of, summarize
 from survey.definition import Consent, Definition
 from survey.models import Origin, Record, Study
@@ -63,5 +65,21 @@ def new_blank(request: HttpRequest) -> HttpResponse:
         promise = translate(CONSENT, "European", [language]).get(language, "").partition("\n\n")[2]
         consent = Consent(text={language: promise} if promise else {}, minimum_age=18)
         definition = Definition(languages=[language], title={language: name}, consent=consent)
-        return redirect("studies:detail", create_study(owner=signed_in(request), name=name, definition=definition).pk)
+        study = create_study(owner=signed_in(request), name=name, definition=definition)
+        return redirect("studies:part", study.pk, "add")
     return render(request, "builder/new_blank.html", {"form": form})
+
+
+@member
+def new_from_file(request: HttpRequest) -> HttpResponse:
+    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        try:
+            study = import_study(file, file_name=file.name, owner=signed_in(request), name=form.cleaned_data["name"])
+        except InputError as error:
+            form.add_error("file", str(error))
+        else:
+            messages.success(request, "The study is imported as a draft. Check that its consent text fits your lab.")
+            return redirect("studies:detail", study.pk)
+    return render(request, "builder/new_from_file.html", {"form": form})

@@ -23,3 +23,22 @@ def vases(make_picture):
 def study(researcher, vases):
     definition = paper_study([vases], own_cultures=["Greek"]).definition
     return create_study(owner=researcher, name="Vases", definition=definition)
+
+
+@pytest.fixture
+def colleague(make_member):
+    return make_member("colleague")
+
+
+@pytest.fixture
+def send(researcher_client):
+    """Sends one edit as the builder does, and leaves the study as the server has it."""
+
+    def send(study, op, *path, client=researcher_client, status=200, **fields):
+        edit = {"op": op, **({"path": list(path)} if path else {}), **fields}
+        response = client.post(f"/studies/{study.pk}/edit/", edit, "application/json")
+        assert response.status_code == status, response.text
+        study.refresh_from_db()
+        return response.json()
+
+    return send
