@@ -17,6 +17,7 @@ from lab.api import validated
 from lab.members.access import AdminsOnly, signed_in
 from robotadmin import credentials, log, people, robots, sequences
 from robotadmin import serializers as shapes
+from robotadmin.generation import generate_variant
 from robotadmin.manners import current_policy, set_policy
 from robotadmin.models import Event, Person, Policy, Robot, Sequence, Step, Variant
 from robotadmin.robot_api import describe_state
@@ -79,7 +80,7 @@ class RobotViewSet(mixins.ListModelMixin, Editable):
     def direct(self, request: Request, pk: str) -> Response:
         """Has it serve one of its people, and start a sequence."""
         robots.direct_robot(self.get_object(), **validated(DirectionSerializer, request.data))
-        return self.state(request, pk)  # type: ignore[arg-type, call-arg]
+        return self.state(request, pk)
 
 
 class PersonViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, Editable):
@@ -118,8 +119,6 @@ class StepViewSet(Editable):
     @extend_schema(request=shapes.NewVariantSerializer, responses={201: shapes.VariantSerializer})
     @action(detail=True, methods=["post"])
     def variants(self, request: Request, pk: str) -> Response:
-        from robotadmin.generation import generate_variant
-
         step, given = self.get_object(), validated(shapes.NewVariantSerializer, request.data)
         if "picture" in given:
             variant = sequences.set_variant(step, given["culture"], given["picture"])

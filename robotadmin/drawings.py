@@ -118,4 +118,4 @@ def draw_step(number: int, culture: str = "") -> Image.Image:
             sheet.oval(_WATER, 230, 352, 130, 20)
             sheet.bucket(490, full=True)
             sheet.mop(250, 290, -75)
-    return sheet.image.resize((1280, 800), Image.Resampling.BOX)
+    return sheet.image.reduce(2)

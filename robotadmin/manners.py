@@ -1,7 +1,7 @@
 """How a robot behaves towards one person: what they stated, else the active controller's answer, else a constant."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from django.db import transaction
 
@@ -9,7 +9,7 @@ from analysis.distances.models import Version, load_controller, load_scores
 from lab.errors import InputError
 from lab.members import audit
 from lab.members.models import Member
-from robotadmin.models import FARTHEST_CM, NEAREST_CM, Person, Policy
+from robotadmin.models import FARTHEST_CM, NEAREST_CM, USUAL_CM, Person, Policy
 
 USUAL_SPEECH = {"speech rate": 100.0, "volume": 70.0}
 
@@ -42,7 +42,7 @@ class Guide:
     def __init__(self) -> None:
         # One narrow query, since every poll of every robot makes it.
         fields = ("constant_cm", "version_id", "version__created_at", "version__table_id", "version__table__created_at")
-        row = next(iter(Policy.objects.values_list(*fields)), (Policy().constant_cm, None, None, None, None))
+        row: tuple[Any, ...] = next(iter(Policy.objects.values_list(*fields)), (USUAL_CM, None, None, None, None))
         self.constant_cm, self.version_id, fitted_at, table_id, uploaded_at = row
         self.controller = load_controller(self.version_id, fitted_at) if self.version_id else None
         self.table = load_scores(table_id, uploaded_at) if table_id else None

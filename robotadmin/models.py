@@ -12,6 +12,8 @@ from lab.pictures.models import Picture
 
 #: No robot is ever asked to keep a distance outside this range. The bridge applies the same one again.
 NEAREST_CM, FARTHEST_CM = 45, 200
+#: Near the middle of the conversational range, 45 to 120 cm.
+USUAL_CM = 80
 #: The picture preference of someone who wants no variant.
 ORIGINAL = "original"
 #: A robot's calls are noted this rarely, so that polling does not compete with participants for the write lock.
@@ -150,7 +152,7 @@ class Robot(models.Model):
 class Policy(models.Model):
     """The one row that says where distances come from for people who have stated none."""
 
-    constant_cm = models.FloatField("constant distance, in cm", default=80, validators=SAFE_DISTANCE)
+    constant_cm = models.FloatField("constant distance, in cm", default=USUAL_CM, validators=SAFE_DISTANCE)
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
 
 

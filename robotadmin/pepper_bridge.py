@@ -32,7 +32,13 @@ else:
 NEAREST_M, FARTHEST_M = 0.45, 2.0
 TOLERANCE_M, TOLERANCE_RAD = 0.05, 0.3
 FACE_WIDTH_M = 0.15
-CALL_TIMEOUT_MS = 2000
+MOTION_TIMEOUT_MS, TIMEOUT_MS = 2000, 30000  # Loading a page or a voice takes a while.
+STOPPING = (
+    ("ALTracker", "stopTracker"),
+    ("ALMotion", "stopMove"),
+    ("ALTracker", "unregisterAllTargets"),
+    ("ALTracker", "setMode", "Head"),
+)
 LANGUAGES = {
     "ar": "Arabic", "cs": "Czech", "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish",
     "fi": "Finnish", "fr": "French", "it": "Italian", "ja": "Japanese", "ko": "Korean", "nl": "Dutch",
@@ -121,87 +127,94 @@ class Pepper:
     def __init__(self, session, server, may_move):
         # type: (Any, Server, bool) -> None
         self.session, self.server, self.may_move = session, server, may_move
-        self.revision = ""
         self.done = {}  # type: dict[str, Any]
         self.failed = {}  # type: dict[str, tuple[float, str]]
-        self.tracking = False
+        self.tracking = may_move  # A bridge that was killed may have left the tracker on.
 
     def call(self, service, method, *arguments):
         # type: (str, str, Any) -> Any
-        found = self.session.service(service, _async=True).value(CALL_TIMEOUT_MS)
-        return getattr(found, method)(*arguments, _async=True).value(CALL_TIMEOUT_MS)
+        timeout = MOTION_TIMEOUT_MS if service in ("ALTracker", "ALMotion") else TIMEOUT_MS
+        found = self.session.service(service, _async=True).value(timeout)
+        return getattr(found, method)(*arguments, _async=True).value(timeout)
 
-    def report(self, kind, detail):
-        # type: (str, str) -> None
-        self.server.events.append((clock(), {"kind": kind, "revision": self.revision, "detail": detail[:200]}))
+    def report(self, kind, state, detail):
+        # type: (str, Any, str) -> None
+        if state:
+            self.server.events.append((clock(), {"kind": kind, "revision": state["revision"], "detail": detail[:200]}))
 
-    def attempt(self, name, wanted, action):
-        # type: (str, Any, Any) -> None
+    def attempt(self, action, state, wanted):
+        # type: (Any, Any, Any) -> bool
         """Acts when what is wanted has changed. A failure is reported once, and tried again every few seconds."""
+        name = action.__name__
         retry_at, complaint = self.failed.get(name, (0.0, ""))
-        if self.done.get(name) == wanted or clock() < retry_at:
-            return
-        try:
-            action()
-            self.done[name] = wanted
-            self.failed.pop(name, None)
-        except RuntimeError as error:
-            self.failed[name] = (clock() + 5, str(error))
-            if str(error) != complaint:
-                print("%s failed: %s" % (name, error), file=sys.stderr)
-                self.report("error", "%s: %s" % (name, error))
+        if self.done.get(name) != wanted and clock() >= retry_at:
+            self.done.pop(name, None)
+            try:
+                action(state)
+                self.done[name] = wanted
+                self.failed.pop(name, None)
+            except RuntimeError as error:
+                self.failed[name] = (clock() + 5, str(error))
+                if str(error) != complaint:
+                    print("Could not %s: %s" % (name, error), file=sys.stderr)
+                    self.report("error", state, "Could not %s: %s" % (name, error))
+        return bool(self.done.get(name) == wanted)
 
-    def follow(self, state):
+    def present(self):
+        # type: () -> None
+        """Runs on a thread of its own, so that a slow tablet or voice cannot delay a stop."""
+        while True:
+            state = self.server.state
+            if state:
+                self.attempt(self.speak, state, (state["person"], state["caption"], state["step"]))
+                self.attempt(self.show, state, state["tablet_url"])
+            time.sleep(0.05)
+
+    def show(self, state):
         # type: (Any) -> None
-        self.revision = state["revision"]
-        person = state["person"] and state["person"]["id"]
-        if self.may_move and state["may_move"] and person:
-            metres = clamp(state["distance_m"], NEAREST_M, FARTHEST_M)
-            self.attempt("Movement", (person, metres), lambda: self.keep_distance(metres))
-        else:
-            self.stop("movement is not asked for")
-        url = native(self.server.address + state["tablet_url"])
-        self.attempt("Tablet", url, lambda: self.show(url))
-        utterance = (person, state["caption"], state["step"])
-        self.attempt("Speech", utterance, lambda: self.say(state["caption"], state["speech"]))
-
-    def show(self, url):
-        # type: (str) -> None
-        if self.call("ALTabletService", "showWebview", url) is False:
+        if self.call("ALTabletService", "showWebview", native(self.server.address + state["tablet_url"])) is False:
             raise RuntimeError("the tablet cannot reach " + self.server.address)
 
-    def say(self, caption, speech):
-        # type: (str, Any) -> None
+    def speak(self, state):
+        # type: (Any) -> None
         self.call("ALTextToSpeech", "stopAll")
+        caption, speech = state["caption"], state["speech"]
         if not caption:
             return
-        language = LANGUAGES.get(speech["language"].split("-")[0], speech["language"])
+        language = native(LANGUAGES.get(speech["language"].split("-")[0], speech["language"]))
         if language not in self.call("ALTextToSpeech", "getAvailableLanguages"):
-            raise RuntimeError("this robot has no voice for " + native(language))
+            raise RuntimeError("this robot has no voice for " + language)
         self.call("ALTextToSpeech", "setLanguage", language)
         self.call("ALTextToSpeech", "setParameter", "speed", clamp(speech["rate_percent"], 50, 400))
         self.call("ALTextToSpeech", "setVolume", clamp(speech["volume_percent"], 0, 100) / 100)
         # A backslash would begin one of the speech engine's commands. The sentence is not waited for.
         self.session.service("ALTextToSpeech").say(native(caption).replace("\\", " "), _async=True)
-        self.report("spoke", caption)
+        self.report("spoke", state, caption)
 
-    def keep_distance(self, metres):
-        # type: (float) -> None
+    def steer(self, state):
+        # type: (Any) -> None
+        if not (self.may_move and state["may_move"] and state["person"]):
+            self.stop("movement is not asked for")
+        elif not self.attempt(self.move, state, (state["person"], state["distance_m"])):
+            self.stop("the distance could not be set")
+
+    def move(self, state):
+        # type: (Any) -> None
+        metres = clamp(state["distance_m"], NEAREST_M, FARTHEST_M)
         self.tracking = True
-        position = [-metres, 0.0, 0.0, TOLERANCE_M, TOLERANCE_M, TOLERANCE_RAD]
         self.call("ALTracker", "registerTarget", "Face", FACE_WIDTH_M)
         self.call("ALTracker", "setMode", "Move")
-        self.call("ALTracker", "setRelativePosition", position)
+        self.call("ALTracker", "setRelativePosition", [-metres, 0.0, 0.0, TOLERANCE_M, TOLERANCE_M, TOLERANCE_RAD])
         self.call("ALTracker", "track", "Face")
-        self.report("moved", "keeping %.2f m" % metres)
+        self.report("moved", state, "keeping %.2f m" % metres)
 
     def stop(self, reason):
         # type: (str) -> None
         if not self.tracking:
             return
-        self.done.pop("Movement", None)
+        self.done.pop("move", None)
         failures = []
-        for step in (("ALTracker", "stopTracker"), ("ALMotion", "stopMove"), ("ALTracker", "unregisterAllTargets")):
+        for step in STOPPING:
             try:
                 self.call(*step)
             except RuntimeError as error:
@@ -210,7 +223,7 @@ class Pepper:
             print("Stopping failed: " + failures[0], file=sys.stderr)
         else:
             self.tracking = False
-            self.report("stopped", reason)
+            self.report("stopped", self.server.state, reason)
 
 
 def main():
@@ -238,7 +251,10 @@ def main():
         signal.signal(getattr(signal, name), lambda *_: ending.set())
     server = Server(options.server, key, options.interval)
     pepper = Pepper(session, server, options.move)
+    presenter = threading.Thread(target=pepper.present)
+    presenter.daemon = True
     server.start()
+    presenter.start()
     try:
         while not ending.wait(0.05):
             if server.refused:
@@ -248,7 +264,7 @@ def main():
             if clock() - server.heard > options.patience:
                 pepper.stop("contact with the server was lost")
             elif server.state:
-                pepper.follow(server.state)
+                pepper.steer(server.state)
     finally:
         pepper.stop("the bridge was closed")
         deadline = clock() + 2 * options.interval + 1

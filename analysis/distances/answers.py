@@ -65,7 +65,7 @@ def country_answers(version: Version) -> Iterator[CountryAnswer]:
     for country in table.place_names:
         scores = table.of(country)
         values: dict[str, float | None] = {}
-        reasons = {}
+        reasons: dict[str, None] = {}
         for behaviour in controller.maps:
             try:
                 values[behaviour] = controller.evaluate(scores, behaviour)

@@ -51,6 +51,8 @@ def add_version(
     by: Member | None,
 ) -> Version:
     """Fits the rules to the table. A controller that is not saved yet is saved with its first version."""
+    if controller.shipped and rules.split() != controller.latest().rules.split():
+        raise InputError("The paper's controller keeps the paper's rules. Save yours as a new controller.")
     note = note or ("Rules edited." if controller.pk else "First fit.")
     version = Version(controller=controller, table=table, rules=rules, radius=radius, note=note, author=by)
     return _store(version, fit(rules, table, radius))

@@ -30,10 +30,10 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @member
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
-    """Saves a new version, or a copy for a member who may not change the controller."""
+    """Saves a new version, or a copy of a controller that is the paper's or another member's."""
     version = get_object_or_404(Version.objects.light(), pk=pk)
     initial = {"rules": version.rules, "table": version.table, "radius": version.radius}
-    mine = version.controller.editable_by(signed_in(request))
+    mine = version.controller.editable_by(signed_in(request)) and not version.controller.shipped
     return _editor(request, version if mine else None, {**initial, "name": f"Copy of {version.controller}"[:200]})
 
 

@@ -71,7 +71,7 @@ class Measurements(Owned):
 
 
 class Controller(Owned):
-    #: The paper's controller, which every site has and any member may refit.
+    #: The paper's controller, which every site has and any member may refit or calibrate.
     shipped = models.BooleanField(default=False)
 
     class Meta(Owned.Meta):
@@ -86,7 +86,7 @@ class Controller(Owned):
         return self.shipped or super().editable_by(member)
 
     def latest(self) -> "Version":
-        return self.versions.light().latest("number")
+        return Version.objects.light().filter(controller=self).latest("number")
 
 
 class VersionQuerySet(models.QuerySet["Version"]):

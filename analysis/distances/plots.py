@@ -96,6 +96,7 @@ def _mapping(
     title = f"{output.name} ({output.unit})"
     ends = [output.intercept + output.slope * end for end in (output.low, output.high)]
     span = [min(output.low, *ends), max(output.high, *ends)]
+    data: list[Figure]
     layout = {"xaxis": _axis(across.name), "yaxis": _axis(title, range=span), "showlegend": bool(others)}
     here: list[Any] = [scores.get(across.name), value({})]
     if others and isinstance(up := others[0], Numeric):
@@ -145,9 +146,9 @@ def area(output: Behaviour, explanation: Explanation) -> Figure:
     centre = explanation.centre_of_area
     layout = {
         "xaxis": _axis(f"{output.name} ({output.unit})"),
-        "yaxis": _axis("membership", range=[0, 1.15]),
+        "yaxis": _axis("membership", range=[0, 1.3]),
         "shapes": [{"type": "line", "x0": centre, "x1": centre, "y0": 0, "y1": 1.04, "line": {"color": _INK}}],
-        "annotations": [{"x": centre, "y": 1.1, "text": f"centre of area {centre:.1f}", "showarrow": False}],
+        "annotations": [{"x": centre, "y": 1.17, "text": f"centre of area {centre:.1f}", "showarrow": False}],
     }
     return {"data": data, "layout": layout}
 

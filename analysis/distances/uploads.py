@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 20 * 1024**2
 
 
-def _read(file: UploadedFile, encoding: str) -> "Table":
+def _read(file: "UploadedFile[bytes]", encoding: str) -> "Table":
     from lab.tables import read_table
 
     if (file.size or 0) > MAX_BYTES:
@@ -38,7 +38,7 @@ def store_scores(scores: "Scores", name: str, *, by: Member | None, fictional: b
 
 
 def upload_scores(
-    file: UploadedFile, *, encoding: str = "", controller: Controller | None = None, by: Member
+    file: "UploadedFile[bytes]", *, encoding: str = "", controller: Controller | None = None, by: Member
 ) -> tuple[ScoreTable, Version | None, Sequence[str]]:
     """The table, the version refitted to it, and the reader's notes.
 
@@ -65,7 +65,7 @@ def upload_scores(
 
 
 def upload_measurements(
-    file: UploadedFile, *, encoding: str = "", column: str = "", by: Member
+    file: "UploadedFile[bytes]", *, encoding: str = "", column: str = "", by: Member
 ) -> tuple[Measurements, Sequence[str]]:
     """Where several columns could hold the distances and none is named, `choose_column` has to follow."""
     from analysis.fuzzy.scores import read_distances

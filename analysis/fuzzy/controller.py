@@ -61,6 +61,11 @@ class Controller:
             maps[behaviour.name] = BehaviourMap(RuleBase(behaviour, variables, rules))
         return maps
 
+    @property
+    def most_variables(self) -> int:
+        """That any one behaviour depends on."""
+        return max(len(mapping.base.variables) for mapping in self.maps.values())
+
     def map_for(self, behaviour: str) -> BehaviourMap:
         try:
             return self.maps[behaviour]

@@ -39,7 +39,7 @@ def _codes() -> dict[str, str]:
 
 @cache
 def _names() -> dict[str, str]:
-    names = {}
+    names: dict[str, str] = {}
     for language in reversed(_LANGUAGES):  # Where two languages share a name, the earlier one wins.
         names |= {_fold(name): code for code, name in Locale(language).territories.items() if code in _codes()}
     for country in pycountry.countries:

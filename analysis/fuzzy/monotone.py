@@ -101,7 +101,7 @@ def tabulate(base: RuleBase, nominal: Sequence[int]) -> Table | None:
     plain = base.infer_grid(axes)
     table = np.ascontiguousarray(levelled(plain, directions))
     return Table(
-        values=table.ravel().data,  # type: ignore[arg-type]  # A memoryview of doubles, which yields Python floats.
+        values=table.ravel().data,  # A memoryview, which yields Python floats.
         axes=tuple(
             (index, float(axis[0]), float((len(axis) - 1) / np.ptp(axis)), len(axis) - 1, stride // table.itemsize)
             for index, (axis, stride) in enumerate(zip(axes, table.strides, strict=True))

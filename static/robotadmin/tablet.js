@@ -123,13 +123,20 @@
     exchange("GET", "state", null, function (xhr) { if (xhr.status !== 401) { setTimeout(poll, POLL_MS); } });
   }
 
+  function setBusy(waiting) {
+    busy = waiting;
+    Array.prototype.forEach.call(document.querySelectorAll("button"), function (button) {
+      button.setAttribute("aria-disabled", waiting);
+    });
+  }
+
   function onTap(id, action) {
     byId(id).addEventListener("click", function () {
       if (busy || !state) { return; }
-      busy = true;
+      setBusy(true);
       /* An unsteady double tap must not answer the next screen too. */
       exchange("POST", "taps", { button: action, revision: state.revision }, function () {
-        setTimeout(function () { busy = false; }, 300);
+        setTimeout(function () { setBusy(false); }, 300);
       });
     });
   }

@@ -8,9 +8,15 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from analysis.distances.controllers import shipped_controller
+from culturize.translators.files import install_starter
+from lab.jobs.models import Job
+from lab.pictures.library import add_picture
+from robotadmin.drawings import draw_step
 from robotadmin.models import Person, Robot
 from robotadmin.robots import direct_robot, register_robot
-from robotadmin.sequences import add_step, delete_step, move_step, set_variant
+from robotadmin.sequences import add_step, delete_step, move_step, set_original, set_variant
+from survey.models import RecruitmentId
+from tests.survey.studies import Visitor, published
 
 
 def test_researchers_see_nothing_of_robots_or_their_people(lab, researcher_client):
@@ -102,3 +108,30 @@ def test_a_notebook_can_set_up_a_robot(admin_client, make_picture):
     assert (state["picture"]["culture"], state["may_move"]) == ("greek", True)
     assert state["distance_m"] == pytest.approx(0.699, abs=0.005)
     assert admin_client.get("/api/v1/robot-log/", {"person": person}).json()["count"] == 1
+
+
+def test_a_missing_variant_is_generated_with_one_click_and_shown_only_once_approved(lab, admin_client, run_jobs):
+    install_starter()
+    set_original(lab.second, add_picture(draw_step(1).reduce(4), name="bucket.png"))
+    assert lab.tap("next")["picture"]["fallback"]
+    for _ in range(2):
+        admin_client.post(reverse("robots:change_step", args=[lab.second.pk]), {"generate": "chinese"})
+    assert Job.objects.count() == 1
+    run_jobs()
+    variant = lab.second.variants.get()
+    assert (variant.picture.made_from, variant.picture.culture) == (lab.second.picture, "Chinese")
+    assert lab.state()["picture"]["fallback"]
+    admin_client.post(reverse("robots:change_variant", args=[variant.pk]), {"approve": ""})
+    assert variant.picture.sha256 in lab.state()["picture"]["url"]
+    refusal = admin_client.post(
+        f"/api/v1/robot-steps/{lab.second.pk}/variants/", {"culture": "Inca"}, "application/json"
+    )
+    assert "No translator leads to “inca”" in refusal.json()["error"]["message"]
+
+
+def test_a_persons_questionnaire_link_stores_the_code_that_the_log_has(lab, admin, admin_client):
+    study = published(admin, {"type": "distance", "key": "robot", "prompt": {"en": "Drag the robot."}})
+    link = re.search(r'id="link-\d+" readonly value="(.+?)"', admin_client.get(lab.person.get_absolute_url()).text)[1]
+    Visitor(study, query=link.partition("?")[2]).start()
+    assert study.slug in link
+    assert RecruitmentId.objects.get().identifier == lab.person.code

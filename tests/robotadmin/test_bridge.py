@@ -90,10 +90,12 @@ def test_it_shows_the_tablet_and_speaks_each_step_once(bridge, pepper, lab, live
 
 
 @pytest.mark.parametrize(("allowed", "options"), [(True, []), (False, ["--move"])])
-def test_it_moves_only_if_both_the_admin_and_the_command_line_allow_it(bridge, pepper, allowed, options):
+def test_it_moves_only_if_both_the_admin_and_the_command_line_allow_it(bridge, pepper, lab, allowed, options):
     Robot.objects.update(may_move=allowed)
     bridge(*options)
-    wait_for(lambda: pepper.given("say"))  # Movement is decided before speech.
+    wait_for(lambda: Event.objects.filter(kind="spoke").exists())
+    lab.tap("next")
+    wait_for(lambda: Event.objects.filter(kind="spoke").count() == 2)
     assert not pepper.given("track")
 
 

@@ -47,7 +47,7 @@ def test_distance_is_stated_then_the_active_controllers_then_the_constant(lab, a
         state = lab.state()
         return state["distance_m"], state["distance_source"]
 
-    paper = shipped_controller().latest()
+    paper = add_version(Controller(name="Mine"), rules=shipped_controller().latest().rules, by=admin)
     assert distance() == (0.8, "constant")
     set_policy(constant_cm=90, version=paper, by=admin)
     add_version(paper.controller, rules="If idv is low or high then distance is near", by=admin)

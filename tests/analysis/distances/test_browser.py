@@ -22,7 +22,7 @@ def test_a_researcher_tests_calibrates_and_rewrites_the_papers_controller(
     page.get_by_role("button", name="Calibrate").click()
     expect(page.locator("#verdicts")).to_contain_text("On countries left out of its calibration")
 
-    page.get_by_role("link", name="Edit the rules").click()
+    page.get_by_role("link", name="Edit a copy").click()
     expect(page.locator("#checks")).to_contain_text("cover all 2 cases")
     rules = page.get_by_label("Rules, one to a line")
     rules.fill("If idv is low then distance is near\nIf idv is high and pdi is lo then distance is far")
@@ -32,5 +32,5 @@ def test_a_researcher_tests_calibrates_and_rewrites_the_papers_controller(
     page.get_by_role("button", name="Add this rule").click()
     page.keyboard.type("medium")
     expect(page.locator("#checks")).to_contain_text("cover all 4 cases")
-    page.get_by_role("button", name="Save as a new version").click()
+    page.get_by_role("button", name="Save the controller").click()
     expect(page.locator("pre.rules")).to_contain_text("power distance is high then distance is medium")

@@ -6,9 +6,12 @@ from django.urls import reverse
 
 from analysis.distances import evidence
 from analysis.distances.controllers import add_version, calibrate, shipped_controller
+from analysis.distances.demo import create_demo_controller
 from analysis.distances.models import Controller, Measurements, ScoreTable, Version
+from survey.demo import create_demo_study
 from survey.models import Origin
 from survey.responses import set_excluded
+from tests.survey.studies import paper_set
 
 RULES = "If idv is low then distance is near\nIf idv is high then distance is far"
 
@@ -129,3 +132,17 @@ def test_users_text_stays_text_in_plots_and_downloads(researcher_client):
     assert "a href=x" not in page.replace("lt;a href=x", "")
     download = researcher_client.get(reverse("distances:countries", args=[shipped_controller().latest().pk]))
     assert b"\n'=<a href=x>0" in b"".join(download.streaming_content)
+
+
+def test_the_papers_controller_keeps_the_papers_rules(researcher_client):
+    api = f"/api/v1/controllers/{shipped_controller().pk}/versions/"
+    reply = researcher_client.post(api, {"rules": "If idv is low then distance is far"}, "application/json")
+    assert (reply.status_code, shipped_controller().versions.count()) == (400, 1)
+
+
+def test_the_demos_report_is_alive_and_labelled(admin, admin_client, make_picture):
+    create_demo_study(admin, [paper_set(make_picture)])
+    page = admin_client.get(create_demo_controller(admin).get_absolute_url()).text
+    for words in ("Fictional countries and scores", "simulated participants", "a proxy", "nothing about real people"):
+        assert words in page
+    assert "measurements from 12 countries" in page

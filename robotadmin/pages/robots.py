@@ -14,9 +14,9 @@ from lab.errors import InputError
 from lab.members.access import admin, signed_in
 from lab.pages import action
 from robotadmin import credentials, robots
-from robotadmin.forms import DirectionForm, RegisterForm, RobotForm
 from robotadmin.manners import current_policy
 from robotadmin.models import Robot
+from robotadmin.pages.forms import DirectionForm, RegisterForm, RobotForm
 from robotadmin.state import state_of, states_of
 
 

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from analysis.distances.controllers import shipped_controller
 from analysis.distances.models import Version
 from lab.members.access import admin, signed_in
-from robotadmin.forms import PolicyForm
 from robotadmin.manners import current_policy, set_policy
+from robotadmin.pages.forms import PolicyForm
 
 
 @admin

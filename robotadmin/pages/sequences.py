@@ -10,8 +10,9 @@ from lab.members.access import admin, signed_in
 from lab.pages import action
 from lab.pictures.models import Picture
 from robotadmin import sequences
-from robotadmin.forms import SequenceForm, StepForm
+from robotadmin.generation import generate_variant, reachable_cultures
 from robotadmin.models import ORIGINAL, Person, Sequence, Step, Variant, culture_key
+from robotadmin.pages.forms import SequenceForm, StepForm
 
 
 def _back(step: Step) -> HttpResponse:
@@ -37,8 +38,6 @@ def mopping(request: HttpRequest) -> HttpResponse:
 
 @admin
 def sequence(request: HttpRequest, pk: int) -> HttpResponse:
-    from robotadmin.generation import reachable_cultures
-
     form = SequenceForm(request.POST or None, instance=get_object_or_404(Sequence, pk=pk))
     if form.is_valid():
         form.instance.save(update_fields=form.Meta.fields)
@@ -84,8 +83,6 @@ def step(request: HttpRequest, pk: int) -> HttpResponse:
 @admin
 @action
 def change_step(request: HttpRequest, pk: int) -> HttpResponse:
-    from robotadmin.generation import generate_variant
-
     step = get_object_or_404(Step, pk=pk)
     if "generate" in request.POST:
         generate_variant(step, request.POST["generate"], by=signed_in(request))

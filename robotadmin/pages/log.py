@@ -7,8 +7,8 @@ from django.shortcuts import render
 
 from lab.members.access import admin, signed_in
 from robotadmin import log
-from robotadmin.forms import LogFilter
 from robotadmin.models import Event
+from robotadmin.pages.forms import LogFilter
 
 
 def _filtered(request: HttpRequest) -> tuple[LogFilter, QuerySet[Event]]:

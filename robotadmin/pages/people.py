@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from lab.members.access import admin, signed_in
 from lab.pages import action
-from robotadmin.forms import PersonForm
 from robotadmin.manners import Guide
 from robotadmin.models import ORIGINAL, Person, Variant
+from robotadmin.pages.forms import PersonForm
 from robotadmin.people import delete_person, save_person
 from survey.models import Study
 from survey.studies import study_link
@@ -30,15 +30,18 @@ def person(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if form.is_valid():
         messages.success(request, "Saved.")
         return redirect(save_person(form.instance, robots=form.cleaned_data["robots"]))
-    studies = Study.objects.visible_to(signed_in(request)).filter(state=Study.State.OPEN).only("name", "slug")
+    studies = Study.objects.visible_to(signed_in(request)).filter(state=Study.State.OPEN).select_related("current")
+    studies = studies.defer("draft_document", "current__document")
     context = {
         "form": form,
         "person": saved,
         "manners": manners,
         "cultures": [*Variant.objects.order_by("culture").values_list("culture", flat=True).distinct(), ORIGINAL],
-        "links": [(study, f"{study_link(study, request)}?code={saved.code}") for study in studies[:20]]
-        if saved
-        else [],
+        "links": [
+            (study, f"{study_link(study, request)}?code={saved.code}")
+            for study in studies[:20]
+            if saved and study.current and study.current.definition.recruitment.platform == "link"
+        ],
     }
     return render(request, "robotadmin/person.html", context)
 
