@@ -80,7 +80,11 @@ def test_twenty_kills_of_the_web_process_lose_and_repeat_nothing(tmp_path, reque
 
 
 def test_a_crash_of_the_database_loses_and_repeats_nothing(tmp_path):
-    with Postgres() as server, Site(tmp_path, "--no-workers", **server.new_database()) as site, under_load(site) as more:
+    with (
+        Postgres() as server,
+        Site(tmp_path, "--no-workers", **server.new_database()) as site,
+        under_load(site) as more,
+    ):
         for _ in range(2):
             server.stop()
             server.start()
