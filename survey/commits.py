@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 
 T = TypeVar("T")
 
@@ -35,6 +35,8 @@ def commit(work: Callable[[], T]) -> T:
     If any work of a group raises, all of it is rolled back and run again one by one. So `work` must change nothing
     but the database, and should report an ordinary refusal through its result.
     """
+    # Before queueing, or else those who sleep could hold all of a pool's connections while the writer needs one.
+    connection.ensure_connection()
     write = _Write(work)
     with _guard:
         _waiting.append(write)  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ from survey.recruitment import exit_code, exit_link
 from survey.scripts import Json
 from survey.wording import render_markdown
 
-CREDIT_FIELDS = ("title", "author", "licence", "licence_url", "source_url")
+CREDIT_FIELDS = ("title", "author", "licence", "licence_url", "source_url", "further_credits")
 
 
 def write_ending(
@@ -35,7 +35,7 @@ def credits_of(pictures: Iterable[Picture]) -> list[Json]:
     """One entry a work, in an order that says nothing of where it was shown."""
     altered: dict[tuple[str, ...], bool] = {}
     for picture in pictures:
-        if picture.author or picture.licence or picture.source_url:
+        if picture.author or picture.licence or picture.source_url or picture.further_credits:
             credit = tuple(getattr(picture, field) for field in CREDIT_FIELDS)
             altered[credit] = altered.get(credit, False) or bool(picture.method)
     return [dict(zip(CREDIT_FIELDS, credit, strict=True), altered=altered[credit]) for credit in sorted(altered)]

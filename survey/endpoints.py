@@ -132,7 +132,9 @@ def _report(
             ids = RecruitmentId.objects.filter(participation=sitting.id).values_list("identifier", flat=True)
             identifier = ids.first() or ""
         seen = {s.picture for step in sitting.plan.steps[: progress.position] for s in step.screen.stimuli}
-        credited = Picture.objects.filter(sha256__in=seen).exclude(author="", licence="", source_url="")
+        credited = Picture.objects.filter(sha256__in=seen).exclude(
+            author="", licence="", source_url="", further_credits=""
+        )
         report["ending"] = write_ending(
             definition, progress.outcome, language, credits=credits_of(credited), identifier=identifier, kiosk=kiosk
         )

@@ -42,6 +42,8 @@ def study_page(request: HttpRequest, slug: str, kiosk: bool = False) -> HttpResp
             recruit = read_recruit(definition.recruitment, request.GET.dict())
         except Refusal as refusal:
             status = refusal.code
+    if status != "open" and recruit and version.study.recruitment_ids.filter(identifier=recruit.identifier).exists():
+        status = "open"  # To them, since they began earlier, perhaps on another device.
     settings = {
         "mode": "kiosk" if kiosk else "pilot" if version.is_pilot else "real",
         "status": status,

@@ -135,7 +135,8 @@ def delete_participations(study: Study, people: QuerySet[Participation]) -> int:
                 set_counted(counts, rows.filter(counted=True).select_for_update().prefetch_related("version"), False)
                 rows.only("pk").delete()
                 Study.objects.filter(pk=study.pk).touch(retraction=True)
-    transaction.on_commit(_wipe_journal)
+    if found:
+        transaction.on_commit(_wipe_journal)
     return len(found)
 
 

@@ -16,6 +16,7 @@ function creditsOf(credits) {
       (credit.title || credit.source_url) && link(credit.source_url, credit.title || say("source")),
       credit.author,
       credit.licence && link(credit.licence_url, credit.licence),
+      ...credit.further_credits.split("\n"),
       credit.altered && say("altered"),
     ];
     return el("li", { dir: "auto" }, parts.filter((part) => part).flatMap((part, index) => (index ? [" · ", part] : [part])));
@@ -49,6 +50,9 @@ function presentEnding(sitting, ending) {
   const outcome = ending.outcome in settings.words ? ending.outcome : "closed";
   const stored = sitting.token && sitting.started;
   const preview = settings.mode === "preview";
+  // Someone who was turned away is not invited to try other answers.
+  const turnedAway = settings.mode === "real" && ["screened_out", "over_quota", "timed_out"].includes(outcome);
+  const mayStartAgain = !settings.recruited && settings.status === "open" && !turnedAway;
   presentNotice(
     settings.words[`${outcome}_title`] || say("stopped_title"),
     say(preview && outcome === "complete" ? "banner_preview" : outcome),
@@ -57,7 +61,7 @@ function presentEnding(sitting, ending) {
     ending.redirect && !preview && wayOut(ending),
     ending.credits && ending.credits.length > 0 && creditsOf(ending.credits),
     stored && withdrawalLink(sitting, ending),
-    !settings.recruited && settings.status === "open" &&
+    mayStartAgain &&
       el("div", { className: "actions" }, button("again", () => startAgain(sitting), sitting.kiosk ? "primary" : "")),
   );
   byId("main").firstChild.dataset.outcome = outcome;

@@ -1,7 +1,9 @@
-// The kinds of question. Each builder gives {node, read}; `read` gives the answer or null, or throws a word for a problem.
+// The kinds of question. Each builder gives {node, read}; `read` gives the answer or null, or throws a Problem.
 "use strict";
 
 class Problem extends Error {}
+
+const changed = (node) => node.dispatchEvent(new Event("input", { bubbles: true }));
 
 function promptOf(part) {
   return [part.prompt, !part.required && el("small", {}, ` (${say("optional")})`)];
@@ -11,7 +13,11 @@ function group(part, ...children) {
   const node = el("fieldset", { className: "question" }, el("legend", {}, promptOf(part)), ...children);
   const chosen = () => [...node.querySelectorAll("input:checked")];
   if (!part.required && !part.multiple) {
-    node.append(button("clear", () => chosen().forEach((input) => (input.checked = false)), "quiet"));
+    const clear = () => {
+      chosen().forEach((input) => (input.checked = false));
+      changed(node);
+    };
+    node.append(button("clear", clear, "quiet"));
   }
   const read = () => {
     const values = chosen().map((input) => Number(input.value));
@@ -137,7 +143,7 @@ const FIELDS = {
     const at = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse()).x;
     const drag = (event) => {
       slider.value = Math.round(at(event) - grip);
-      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      changed(slider);
     };
     slider.oninput = slider.onpointerup = () => {
       touched = true;
@@ -202,4 +208,17 @@ function buildFields(form) {
   }
 
   return { nodes, collect };
+}
+
+// Puts back what was filled in before a reload. Gives the function that reads it all again, as [index, state] pairs.
+function restoreInputs(form, draft) {
+  const inputs = [...form.querySelectorAll("input, select, textarea")];
+  const property = (input) => (input.type === "radio" || input.type === "checkbox" ? "checked" : "value");
+  const states = () => inputs.map((input, index) => [index, input[property(input)]]);
+  const untouched = states();
+  for (const [index, state] of draft) {
+    inputs[index][property(inputs[index])] = state;
+    changed(inputs[index]);
+  }
+  return () => states().filter(([index, state]) => state !== untouched[index][1]);
 }

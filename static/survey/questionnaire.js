@@ -47,7 +47,7 @@ function presentScreen(position, images) {
     : el("h1", { className: "count" }, count);
   const next = el("button", { className: "primary" }, say(position === steps.length - 1 ? "finish" : "next"));
   const refused = sitting.refused === position && el("p", { className: "problem", role: "alert" }, say("refused"));
-  const fields = el("fieldset", { className: "fields" }, refused, nodes, el("div", { className: "actions" }, next));
+  const fields = el("fieldset", { className: "fields", role: "none" }, refused, nodes, el("div", { className: "actions" }, next));
   const node = el(
     "form",
     { className: `screen ${form.arrangement}`, noValidate: true, "data-position": position },
@@ -56,13 +56,19 @@ function presentScreen(position, images) {
     fields,
   );
   let shownAt = null;
-  node.oninput = () => (lastTap = null);
+  const draft = sitting.draft && sitting.draft.position === position ? sitting.draft.inputs : [];
+  const readInputs = restoreInputs(node, draft);
+  node.oninput = () => {
+    lastTap = null;
+    sitting.keepDraft({ position, inputs: readInputs() });
+  };
   node.onsubmit = (event) => {
     event.preventDefault();
-    const answers = shownAt !== null && showing === position && !fields.disabled && collect();
+    const answers = shownAt !== null && showing === position && collect();
     if (!answers) return;
     const now = performance.now();
     fields.disabled = true;
+    showing = "answered";
     if (step.gate) {
       gate = { position, until: now + GATE_WAIT_MS };
       setTimeout(update, GATE_WAIT_MS + 10);

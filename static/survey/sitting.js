@@ -10,7 +10,7 @@ class Memory {
   constructor(prefix, kiosk) {
     this.prefix = `${prefix}:`;
     this.kiosk = kiosk;
-    this.values = (!kiosk && history.state && history.state[prefix]) || {};
+    this.values = (!kiosk && history.state && history.state[this.prefix]) || {};
     this.durable = !kiosk;
     this.use((storage) => {
       for (const key of Object.keys(storage)) {
@@ -36,7 +36,7 @@ class Memory {
       this.use((storage) => (value === null ? storage.removeItem(key) : storage.setItem(key, JSON.stringify(value))));
     }
     try {
-      if (!this.kiosk) history.replaceState(this.durable ? null : { [this.prefix.slice(0, -1)]: this.values }, "");
+      if (!this.kiosk && !this.durable) history.replaceState({ [this.prefix]: this.values }, "");
     } catch (error) {
       // Browsers limit how often this may be called. The warning before leaving remains.
     }
@@ -108,6 +108,8 @@ class Preview extends Path {
     this.onChange();
   }
 
+  keepDraft() {}
+
   forget() {}
 }
 
@@ -122,13 +124,15 @@ class Sitting extends Path {
       this.memory.set({ token: bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("") });
     }
     this.token = this.memory.values.token;
+    this.draft = this.memory.values.draft;
     this.recall();
     this.memory.watch((name) => {
+      if (name === "draft") return;
       if (name === "token") return this.memory.values.token === this.token || location.reload();
       this.recall();
-      if (this.script) this.onChange();
-      if (name === "started" && !this.script) this.resume();
-      else if (this.script) this.send();
+      this.onChange();
+      if (this.script) this.send();
+      else if (name === "started") this.resume();
     });
     addEventListener("beforeunload", (event) => {
       if (this.ending || !this.walk().unsent.length) return;
@@ -164,8 +168,16 @@ class Sitting extends Path {
 
   answer(reply) {
     this.replies.set(reply.position, reply);
-    this.memory.set({ [`reply:${reply.position}`]: reply });
+    clearTimeout(this.drafting);
+    this.memory.set({ [`reply:${reply.position}`]: reply, draft: null });
     this.send();
+  }
+
+  // What is filled in on a screen that is not answered yet. The history may be written only so often.
+  keepDraft(draft) {
+    clearTimeout(this.drafting);
+    if (this.memory.durable) this.memory.set({ draft });
+    else this.drafting = setTimeout(() => this.memory.set({ draft }), 400);
   }
 
   // What fits in one request. Before the script is known, as after a reload, that is whatever the device kept.
@@ -180,6 +192,7 @@ class Sitting extends Path {
   async send() {
     if (this.sending) return;
     this.sending = true;
+    let refusals = 0;
     const warn = () => setStatus(!this.replies.size ? "unreachable" : this.memory.durable ? "unsent" : "unsent_fragile");
     while (!this.ending && (this.stale || this.walk().unsent.length)) {
       let screens;
@@ -190,6 +203,7 @@ class Sitting extends Path {
       this.cautious = false;
       if (report.error) this.recover(report.error.code, screens);
       this.take(report);
+      if (report.error) await backOff(refusals++);
     }
     this.sending = false;
   }
@@ -222,7 +236,7 @@ class Sitting extends Path {
       this.script = report.script || this.script;
       this.ending = this.ending || report.ending;
       this.saved = report.position;
-      const done = ([name, reply]) => name.startsWith("reply:") && (this.ending || reply.position < this.saved);
+      const done = ([name, reply]) => /^(reply:|draft)/.test(name) && (this.ending || reply.position < this.saved);
       this.memory.set(Object.fromEntries(Object.entries(this.memory.values).filter(done).map(([name]) => [name, null])));
     }
     setStatus("");
@@ -230,6 +244,7 @@ class Sitting extends Path {
   }
 
   forget() {
+    clearTimeout(this.drafting);
     this.memory.clear();
   }
 }
