@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from brushstroke.guide import views
 
 app_name = "guide"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.index, name="index"),
+    path("<int:pk>/", views.journey, name="journey"),
+    path("<int:pk>/advance/", views.advance, name="advance"),
+]

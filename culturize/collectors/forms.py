@@ -38,11 +38,15 @@ class SourcesForm(forms.Form):
         help_text="Wikimedia Commons requires one with every request. Nobody else is sent it.",
     )
 
+    def collects(self) -> bool:
+        return True
+
     def clean_contact(self) -> str:
         contact: str = self.cleaned_data["contact"]
         if contact and not CONTACT.fullmatch(contact):
             raise forms.ValidationError("Give an e-mail address, or a web address that starts with https://.")
-        if not contact and any(SOURCES[key].needs_contact for key in self.cleaned_data.get("sources", [])):
+        needed = self.collects() and any(SOURCES[key].needs_contact for key in self.cleaned_data.get("sources", []))
+        if needed and not contact:
             raise forms.ValidationError("Give an address, or leave out Wikimedia Commons.")
         return contact
 

@@ -26,7 +26,7 @@ def oddness(vectors: Vectors) -> Vectors:
 
 
 def duplicate_groups(vectors: Vectors) -> list[list[int]]:
-    """Each group is a picture and the later ones that resemble it. Likeness is not chained: similar bowls would merge."""
+    """Each group is a picture and the later ones that resemble it. Chained, similar bowls would all merge."""
     free = np.ones(len(vectors), bool)
     groups = []
     for start, rows in _similarities(vectors):

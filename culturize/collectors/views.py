@@ -1,14 +1,12 @@
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from culturize.collectors.collecting import can_retry, harvests_of, retry_collection, start_collection
 from culturize.collectors.forms import CollectForm
 from culturize.collectors.models import Collection, Ranking
-from lab.errors import InputError
 from lab.members.access import admin, member, signed_in
+from lab.pages import action
 from lab.pictures.models import PictureSet
 
 
@@ -35,13 +33,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @admin
-@require_POST
+@action
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     collection = get_object_or_404(Collection, pk=pk)
-    try:
-        retry_collection(collection, owner=signed_in(request))
-    except InputError as error:
-        messages.error(request, str(error))
+    retry_collection(collection, owner=signed_in(request))
     return redirect(collection)
 
 

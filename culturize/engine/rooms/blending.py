@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 from PIL import Image
 
-from culturize.engine.rooms.filters import LUMA, blur, mix, ramp, signed_distance, spread, to_floats, to_pixels
-from culturize.engine.rooms.light import Light, read_light
+from culturize.engine.rasters import blur, spread
+from culturize.engine.rooms.filters import LUMA, mix, ramp, signed_distance, to_floats, to_pixels
+from culturize.engine.rooms.light import STUDIO_WHITE, Light, read_light
 from culturize.engine.rooms.regions import Box, Floats, Outline
 
 #: Takes an evenly lit object and its mask, and returns the other culture's version at the same size.
 Translate = Callable[[Image.Image, Floats], Image.Image]
 FEATHERS = 4  # No pixel changes that is further outside an outline than this many feather widths.
+ALIKE = 0.012  # The squared difference of two colours at which their edge is trusted by half.
 
 
 def feather_width(room: Image.Image) -> float:
@@ -27,19 +28,20 @@ def frame_round(box: Box, room: Image.Image) -> Box:
 def snap_to_edges(room: Image.Image, outline: Outline) -> Outline:
     """Moves the outline by a few pixels onto the photograph's own edge, wherever the two sides differ in colour."""
     feather, frame = feather_width(room), frame_round(outline.box, room)
-    band = float(np.clip(np.sqrt(outline.area) / 80, 1.5 * feather, 2 * FEATHERS * feather))
+    band = float(np.clip(np.sqrt(outline.area) / 80, 3 * feather, 2 * FEATHERS * feather))
     photo, depth = blur(to_floats(np.asarray(room.crop(frame))), feather / 2), signed_distance(outline.over(frame))
+    # The segmenter's edge is a little wavy, which a dark glaze on a pale wall would show up.
+    expected = ramp(blur(depth.clip(-3 * band, 3 * band), 1.2 * band), -band, band)
     edge = np.abs(depth) < band
     inner = spread(photo, ramp(depth, 0, band) ** 2, band)[edge]
     outer = spread(photo, ramp(-depth, 0, band) ** 2, band)[edge]
     gap = inner - outer
     apart = (gap * gap).sum(axis=1)
     # Where the pixel's colour lies between the two, pulled towards the segmenter's view as they grow alike.
-    doubt = 0.002
     seen = ((photo[edge] - outer) * gap).sum(axis=1).clip(0, apart)
-    cover = ramp(depth, -band, band)
-    cover[edge] = 0.3 * cover[edge] + 0.7 * (seen + doubt * cover[edge]) / (apart + doubt)
-    return Outline.trimmed(frame, (blur(cover, feather) > 0.5).astype(np.uint8) * 255) or outline
+    cover = (depth > 0).astype(np.float32)
+    cover[edge] = 0.35 * expected[edge] + 0.65 * (seen + ALIKE * expected[edge]) / (apart + ALIKE)
+    return Outline.trimmed(frame, (blur(cover, 1.2 * feather) > 0.5).astype(np.uint8) * 255) or outline
 
 
 def translate_in_place(room: Image.Image, result: Image.Image, outline: Outline, translate: Translate) -> None:
@@ -50,19 +52,23 @@ def translate_in_place(room: Image.Image, result: Image.Image, outline: Outline,
     # The object's own colours run on past its edge, so that the translator draws no line round it.
     studio = bled(light.removed(to_floats(np.asarray(room.crop(frame)))), depth, feather)
     mask = (depth > -FEATHERS * feather).astype(np.float32)
-    surface = to_floats(np.asarray(translate(Image.fromarray(to_pixels(studio)), mask)))
-    surface *= _lost_relief(studio, surface, ramp(depth, 0, feather), light.plainness)[..., None]
+    smooth, relief = _without_relief(studio, ramp(depth, 0, feather), light.plainness)
+    surface = to_floats(np.asarray(translate(Image.fromarray(to_pixels(smooth)), mask))) * relief
     # The old object's fringe would show as a halo round a darker one, so the wall runs in under the edge.
     under = to_floats(np.asarray(result.crop(frame)))
-    wall = spread(under, ramp(-depth, 2 * feather, 3 * feather), feather)
-    set_in(result, frame, mix(under, wall, ramp(depth, -3 * feather, -1.5 * feather)), surface, depth, light)
+    wall = spread(under, ramp(-depth, 2.5 * feather, 4 * feather), feather)
+    set_in(result, frame, mix(under, wall, ramp(depth, -3.5 * feather, -2 * feather)), surface, depth, light)
 
 
 def set_in(room: Image.Image, frame: Box, backdrop: Floats, surface: Floats, depth: Floats, light: Light) -> None:
     """Lights a studio `surface` and lays it over `backdrop` wherever `depth` is positive, with a feathered edge."""
     feather = feather_width(room)
-    alpha = ramp(cv2.GaussianBlur(depth, (0, 0), feather).astype(np.float32), -1.5 * feather, 0.5 * feather)
-    room.paste(Image.fromarray(to_pixels(mix(backdrop, light.applied(surface), alpha))), frame[:2])
+    alpha = ramp(blur(depth, feather), -1.5 * feather, 0.5 * feather)
+    # Museums expose for the highlights, so their whites are grey.
+    step = max(1, max(depth.shape) // 256)
+    sample = surface[::step, ::step][depth[::step, ::step] > 0] @ LUMA
+    exposure = float(np.clip(STUDIO_WHITE / (np.percentile(sample, 97) + 0.01), 1, 1.25)) if sample.size else 1
+    room.paste(Image.fromarray(to_pixels(mix(backdrop, light.applied(surface * exposure), alpha))), frame[:2])
 
 
 def bled(surface: Floats, depth: Floats, feather: float) -> Floats:
@@ -72,10 +78,8 @@ def bled(surface: Floats, depth: Floats, feather: float) -> Floats:
     )
 
 
-def _lost_relief(before: Floats, after: Floats, weight: Floats, plainness: float) -> Floats:
-    """The folds and ribs of a plain object, as a factor of brightness, so far as the translator dropped them."""
-    sigma = max(float(np.sqrt(weight.sum())) / 16, 1)
-    old, new = (tone - spread(tone, weight, sigma) for tone in (np.log(x @ LUMA + 0.05) for x in (before, after)))
-    kept = float((old * new * weight).sum() / ((old * old * weight).sum() + 1e-6))
-    relief: Floats = np.exp(old.clip(-0.7, 0.15) * plainness * (1 - float(np.clip(kept, 0, 1))))
-    return relief
+def _without_relief(studio: Floats, weight: Floats, plainness: float) -> tuple[Floats, Floats]:
+    """A plain object smoothed, lest its folds and ribs be translated as ornament; and those, as a factor."""
+    smooth = studio + 0.93 * plainness * (spread(studio, weight, max(1, float(weight.sum()) ** 0.5 / 8)) - studio)
+    relief: Floats = ((studio @ LUMA + 0.03) / (smooth @ LUMA + 0.03)).clip(0.15, 1.6)
+    return smooth, relief[..., None]

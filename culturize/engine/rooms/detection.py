@@ -1,7 +1,7 @@
 """Finding objects by name.
 
-DETR (Carion et al. 2020) knows vases and sofas, and sees small ones. OWL-ViT (Minderer et al. 2022) takes any word,
-and so supplies pillows, lamps and the rest, and a second opinion on DETR's wine glasses.
+DETR (Carion et al. 2020) knows vases, sofas and COCO's other classes, and sees small ones. OWL-ViT (Minderer et al.
+2022) takes any word, and so supplies pillows, lamps and the rest, and a second opinion on DETR's wine glasses.
 """
 
 from collections.abc import Sequence
@@ -20,12 +20,16 @@ from lab.pictures.weights import model_folder
 
 DETECTOR = "facebook/detr-resnet-50"
 WORD_DETECTOR = "google/owlvit-base-patch32"
-DETR_LABELS = {"vase": "vase", "sofa": "couch"}
 SYNONYMS = {"couch": "sofa", "settee": "sofa", "cushion": "pillow"}
 # OWL-ViT calls anything the nearest word on offer, so it is also offered what else stands in a room.
 FURNISHINGS = (
     *("vase", "sofa", "pillow", "lamp", "bed", "chair", "table", "plant", "basket", "bowl", "cup"),
     *("drinking glass", "picture frame", "faucet", "towel", "door", "window", "blanket"),
+)
+# What stands before other things or lies on them, and would otherwise be outlined with them.
+OCCLUDERS = (
+    *("cup", "drinking glass", "wine glass", "bottle", "bowl", "basket", "book", "laptop"),
+    *("vase", "pillow", "lamp", "teddy bear", "cat", "dog", "person"),
 )
 # The scores from which each detector suggests an object, and is sure of it.
 DETR_SCORES = (0.6, 0.85)
@@ -36,7 +40,7 @@ MOST_FOUND = 24
 
 @dataclass(frozen=True)
 class Detection:
-    object_class: str
+    object_class: str  # Empty for something that stands in front of an object, and is to be left alone.
     box: Box
     score: float  # From 0 (barely suggested) through 1 (sure) upwards, on one scale for both detectors.
 
@@ -53,7 +57,10 @@ class Search:
 
 @torch.inference_mode()
 def find_objects(room: Image.Image, classes: Sequence[str]) -> Search:
-    """Objects of the named classes, surest first. Without OWL-ViT's weights it finds only what DETR knows."""
+    """Objects of the named classes, surest first, and then what hides them.
+
+    Without OWL-ViT's weights it finds only what DETR knows, and says so.
+    """
     words = {name: SYNONYMS.get(word := name.strip().lower(), word) for name in classes}
     if not words:
         return Search([])
@@ -61,18 +68,33 @@ def find_objects(room: Image.Image, classes: Sequence[str]) -> Search:
     try:
         opinion = _ask_by_word(room, tuple(dict.fromkeys([*words.values(), *FURNISHINGS])))
     except InputError as error:
-        note = f"Only vases and sofas were looked for. {error}"
-    found = _ask_detr(room, words, opinion) if DETR_LABELS.keys() & words.values() else []
-    if opinion:
-        found += [detection for name, word in words.items() for detection in opinion.detections(name, word)]
-    return Search(_distinct(found, room.size), note)
+        note = f"Only vases, sofas and a few other things could be looked for. {error}"
+    detr = _ask_detr(room)
+
+    def sightings(name: str, word: str) -> list[Detection]:
+        found = opinion.detections(name, word) if opinion and word in opinion.words else []
+        if word in detr.words:
+            scores = _graded(detr.scores[:, detr.words.index(word)], DETR_SCORES)
+            if name and opinion:
+                scores = torch.where(opinion.doubts(detr.boxes, word), scores.clamp(max=0.5), scores)
+            found += _listed(name, detr.boxes, scores)
+        return found
+
+    found = _distinct([seen for name, word in words.items() for seen in sightings(name, word)], room.size)
+    others = [seen for word in OCCLUDERS if word not in words.values() for seen in sightings("", word)]
+    occluders = [other for other in others if other.sure and any(_hides(other.box, seen) for seen in found)]
+    return Search(found + _distinct(occluders, room.size), note)
+
+
+def _hides(box: Box, seen: Detection) -> bool:
+    return seen.sure and box.area < 0.6 * seen.box.area and box.within(seen.box).area > box.area / 3
 
 
 @dataclass(frozen=True)
 class _Opinion:
     words: tuple[str, ...]
-    boxes: torch.Tensor  # (576, 4) in pixels
-    scores: torch.Tensor  # (576, words)
+    boxes: torch.Tensor  # (n, 4) in pixels
+    scores: torch.Tensor  # (n, words)
 
     def detections(self, name: str, word: str) -> list[Detection]:
         own, best = self.scores[:, self.words.index(word)], self.scores.max(dim=1).values
@@ -83,7 +105,7 @@ class _Opinion:
 
     def doubts(self, boxes: torch.Tensor, word: str) -> torch.Tensor:
         """For each box, whether something else is clearly seen in its place."""
-        there = (box_iou(boxes, self.boxes) > 0.6)[..., None] * self.scores  # (boxes, 576, words)
+        there = (box_iou(boxes, self.boxes) > 0.6)[..., None] * self.scores  # (boxes, n, words)
         seen = there.amax(dim=1)
         best = seen.amax(dim=1)
         return (best > OWL_SCORES[0]) & (best > 1.15 * seen[:, self.words.index(word)])
@@ -109,20 +131,13 @@ def _embed_words(words: tuple[str, ...]) -> torch.Tensor:
     return embedded[None]
 
 
-def _ask_detr(room: Image.Image, words: dict[str, str], opinion: _Opinion | None) -> list[Detection]:
+def _ask_detr(room: Image.Image) -> _Opinion:
     network = load_network("DetrForObjectDetection", DETECTOR)
     scale = min(800 / min(room.size), 1333 / max(room.size))  # The sizes that it was trained at.
     size = (max(32, round(room.width * scale)), max(32, round(room.height * scale)))
     answer = network(pixel_values=as_input(room, size, IMAGENET))
-    boxes, chances = _in_pixels(answer.pred_boxes[0], room), answer.logits[0].softmax(dim=-1)
-    found = []
-    for name, word in words.items():
-        if word in DETR_LABELS:
-            scores = _graded(chances[:, network.config.label2id[DETR_LABELS[word]]], DETR_SCORES)
-            if opinion:
-                scores = torch.where(opinion.doubts(boxes, word), scores.clamp(max=0.5), scores)
-            found += _listed(name, boxes, scores)
-    return found
+    words = tuple(SYNONYMS.get(label, label) for _, label in sorted(network.config.id2label.items()))
+    return _Opinion(words, _in_pixels(answer.pred_boxes[0], room), answer.logits[0].softmax(dim=-1))
 
 
 def _in_pixels(boxes: torch.Tensor, room: Image.Image) -> torch.Tensor:

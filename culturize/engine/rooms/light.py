@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from culturize.engine.rooms.filters import LUMA, ramp, resized, spread, to_floats
+from culturize.engine.rasters import resize
+from culturize.engine.rooms.filters import LUMA, local_mean, ramp, to_floats
 from culturize.engine.rooms.regions import Box, Floats, Outline
 
 STUDIO_WHITE = 0.92  # How bright a white glaze is in a museum's photograph.
@@ -40,18 +41,24 @@ def read_light(room: Image.Image, outline: Outline, frame: Box) -> Light:
 
     reach = outline.box.grown(max(outline.box.width, outline.box.height)).within(Box(0, 0, *room.size))
     nearby = _small(room, reach, outline)[0].reshape(-1, 3)
-    level = max(np.percentile(brightness[inside], 92), np.percentile(nearby @ LUMA, 80), 0.15)
+    own, ambient = np.percentile(brightness[inside], 92), max(np.percentile(nearby @ LUMA, 80), 0.15)
+    level = max(own, ambient)
     black = float(min(np.percentile(nearby.min(axis=1), 0.5), 0.06, level / 4))
 
     # Shadows change brightness and hardly hue; a pattern changes both, and sharply.
     hue = (photo[inside] + 0.05) / (photo[inside] + 0.05).sum(axis=1, keepdims=True)
     tone = np.log(brightness + 0.03)
-    contrast = float(np.abs(tone - spread(tone, weight, max(size / 12, 0.5)))[inside].mean())
-    plainness = float(1 - ramp(np.array(max(float(hue.std(axis=0).max()) / 0.05, contrast / 0.22)), 0.5, 1))
-    broad = spread(tone, weight, max(size * (0.25 - 0.19 * plainness), 0.5))
+    contrast = float(np.abs(tone - local_mean(tone, weight, size / 12))[inside].mean())
+    plainness = float(1 - ramp(np.array(max(float(hue.std(axis=0).max()) / 0.06, contrast / 0.3)), 0.5, 1))
+    broad = local_mean(tone, weight, size * (0.25 - 0.19 * plainness))
     shade = np.exp((broad - np.percentile(broad[inside], 90)) * (0.5 + 0.5 * plainness)).clip(0.25, 1.05)
-    white = np.minimum(_colour(nearby) * level, 0.97).astype(np.float32)
-    return Light(white, black, resized(shade.astype(np.float32), (frame.width, frame.height)), plainness)
+    # What far outshines its surroundings is lit from within, like a lampshade, and shows the light's own colour.
+    glow = float(np.clip(own / ambient - 1.5, 0, 1)) * (own > 0.7)
+    glowing = photo[inside & (brightness >= own)].mean(axis=0)
+    white = (
+        np.minimum((1 - glow) * _colour(nearby) * level + glow * glowing, 0.97).clip(black + 0.05).astype(np.float32)
+    )
+    return Light(white, black, resize(shade.astype(np.float32), (frame.width, frame.height)), plainness)
 
 
 def _small(room: Image.Image, frame: Box, outline: Outline) -> tuple[Floats, Floats]:
@@ -68,7 +75,7 @@ def _colour(nearby: Floats) -> Floats:
     bright = nearby[brightness >= np.median(brightness)] + 0.01
     saturation = 1 - bright.min(axis=1) / bright.max(axis=1)
     tint = np.average(bright, axis=0, weights=np.exp(-4 * saturation) * (bright @ LUMA))
-    tint = (tint / (tint @ LUMA)).clip(0.7, 1.25) ** 0.85  # Some of it is paint, not light.
+    tint = (tint / (tint @ LUMA)).clip(0.7, 1.25)  # Beyond that it is paint, not light.
     colour: Floats = tint / (tint @ LUMA)
     return colour
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from culturize.engine.rasters import resize
 from culturize.engine.rooms.filters import signed_distance
 from culturize.engine.rooms.regions import Box, Floats, Hint, Outline
 from culturize.engine.rooms.segmenter import Embedding, embed, segment
@@ -29,9 +30,11 @@ def close_outline(room: Image.Image, rough: Outline, hint: Hint) -> Outline:
         return rough
     clicks = tuple(click for click in hint.clicks if Box(*click[:2], click.x + 1, click.y + 1).within(frame).area)
     close_up = embed(room.crop(frame), CLOSE_UP_SIDE)
-    readings, _ = segment(close_up, Hint(rough.box, clicks).relative_to(frame))
-    traced = [outline for logits in readings if (outline := _trace(logits, frame, frame))]
-    best = max(traced, key=rough.overlap, default=None)
+    hint = Hint(rough.box, clicks).relative_to(frame)
+    readings, _ = segment(close_up, hint)
+    expected = resize(rough.over(frame), readings.shape[1:]) >= 128
+    draft = readings[np.argmin(((readings > 0) != expected).sum(axis=(1, 2)))]
+    best = _trace(segment(close_up, hint, draft)[0][0], frame, frame)
     if best is None or rough.overlap(best) < 0.6:
         return rough
     slack = 2 * max(room.size) / 256
@@ -97,7 +100,7 @@ def _trace(logits: Floats, span: Box, reach: Box) -> Outline | None:
     left, top = frame.relative_to(span)[:2]
     to_logits = np.array([[1 / across, 0, (left + 0.5) / across - 0.5], [0, 1 / down, (top + 0.5) / down - 0.5]])
     stretched = cv2.warpAffine(
-        cv2.GaussianBlur(logits, (0, 0), 0.6),  # The decoder's upsampling leaves a faint checker.
+        cv2.GaussianBlur(logits, (0, 0), 0.8),  # The decoder's upsampling leaves a faint checker.
         to_logits,
         (frame.width, frame.height),
         flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,

@@ -6,8 +6,21 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lab.errors import InputError
+
 Pixels = NDArray[np.uint8]
 Floats = NDArray[np.float32]
+#: The paper's classes, which are offered first. Any other word can be looked for too.
+USUAL_CLASSES = ("vase", "sofa", "pillow", "lamp")
+SIDES = (64, 10_000)
+MAX_PIXELS = 52_000_000
+
+
+def check_room_size(name: str, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS or max(width, height) > SIDES[1]:
+        raise InputError(f"{name} is over {MAX_PIXELS // 10**6} megapixels or {SIDES[1]:,} px a side. Save it smaller.")
+    if min(width, height) < SIDES[0]:
+        raise InputError(f"{name} is under {SIDES[0]} px a side, too small to find anything in.")
 
 
 class Box(NamedTuple):
@@ -68,6 +81,21 @@ class Hint:
 
     box: Box | None = None
     clicks: tuple[Click, ...] = ()
+
+    def fitted(self, width: int, height: int) -> "Hint":
+        """Checked against the picture, with a box that was drawn backwards or over the edge put right."""
+        if any(not (0 <= x < width and 0 <= y < height) for x, y, _ in self.clicks):
+            raise InputError(f"A click lies outside the picture, which is {width} × {height} pixels.")
+        if self.box is None:
+            if not any(click.inside for click in self.clicks):
+                raise InputError("Click on the object, or draw a box round it.")
+            return self
+        (left, right), (top, bottom) = sorted(self.box[::2]), sorted(self.box[1::2])
+        box = Box(left, top, right, bottom).within(Box(0, 0, width, height))
+        if min(box.width, box.height) < 4:
+            told = ",".join(map(str, self.box))
+            raise InputError(f"The box {told} holds almost none of the picture, which is {width} × {height} pixels.")
+        return Hint(box, self.clicks)
 
     def relative_to(self, frame: Box) -> "Hint":
         clicks = tuple(Click(x - frame.left, y - frame.top, inside) for x, y, inside in self.clicks)

@@ -6,8 +6,9 @@ import numpy as np
 from PIL import Image
 
 from culturize.engine.rooms.blending import Translate, snap_to_edges, translate_in_place
+from culturize.engine.rooms.fitting import Fit, RealObject
 from culturize.engine.rooms.outlines import close_outline, rough_outline
-from culturize.engine.rooms.pasting import Cutout, Fit, paste_in_place
+from culturize.engine.rooms.pasting import paste_in_place
 from culturize.engine.rooms.regions import Hint, Outline
 from culturize.engine.rooms.segmenter import Embedding
 
@@ -41,7 +42,7 @@ def culturize(room: Image.Image, changes: Sequence[tuple[Outline, Translate]]) -
 
 
 def paste_control(
-    room: Image.Image, changes: Sequence[tuple[Outline, Cutout]], in_front: Sequence[Outline] = ()
+    room: Image.Image, changes: Sequence[tuple[Outline, RealObject]], in_front: Sequence[Outline] = ()
 ) -> tuple[Image.Image, list[Fit]]:
     """The paper's PCult, with each paste's fit. Nothing is pasted over the outlines `in_front`."""
     result = room.copy()
@@ -52,7 +53,7 @@ def paste_control(
     return result, [fits[index] for index in range(len(changes))]
 
 
-def _distance(outline: Outline, changes: Sequence[tuple[Outline, Cutout]]) -> tuple[int, int]:
+def _distance(outline: Outline, changes: Sequence[tuple[Outline, RealObject]]) -> tuple[int, int]:
     """Larger for what is further back: what holds other objects within its box, then what stands higher up."""
     held = sum(other.box.within(outline.box).area > 0.9 * other.box.area for other, _ in changes)
     return held, -outline.box.bottom
