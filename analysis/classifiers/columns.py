@@ -40,7 +40,7 @@ def kind_of(column: Column) -> Kind:
     several = sum(len(items) > 1 for items in lists)
     # Prose has commas too, but what stands between them seldom comes again.
     long_lists = total >= 3 * len(lists) and total >= 1.5 * distinct
-    repeats = long_lists or (total >= 3 * distinct and distinct <= len(set(lists)))
+    repeats = long_lists or (total >= 3 * distinct and distinct <= max(20, len(set(lists))))
     return "list" if several > len(lists) / 10 and repeats else "category"
 
 
