@@ -1,9 +1,17 @@
-"""The figures of docs/classifiers.md: `python -m benchmarks._classifier_evidence paper` or `shuffled`."""
+"""The figures of docs/classifiers.md: `python -m benchmarks._classifier_evidence paper`, `shuffled` or `size`."""
 
+import json
+import os
+import subprocess
 import sys
+import tempfile
+import time
+import zipfile
 from collections import defaultdict
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -123,5 +131,39 @@ def shuffled() -> None:
     print(f"Thai and Cajun-Creole with their true labels, 300 training rows: {found} of 20 runs")
 
 
+def write_tenfold(path: Path) -> None:
+    """Each recipe ten times, with one ingredient swapped for another of its cuisine, so that few are duplicates."""
+    with zipfile.ZipFile(shared_data("culture/whats_cooking.json.zip")) as archive:
+        records, random, pantries = json.loads(archive.read("train.json")), Random(0), defaultdict(list)
+    for record in records:
+        pantries[record["cuisine"]] += record["ingredients"]
+    with path.open("w") as file:
+        for number in range(10 * len(records)):
+            cuisine, items = (records[number // 10][key] for key in ("cuisine", "ingredients"))
+            items = [*random.sample(items, len(items) - 1), random.choice(pantries[cuisine])]
+            print(json.dumps({"id": number, "cuisine": cuisine, "ingredients": items}), file=file)
+
+
+def time_command(path: Path) -> None:
+    question = "--culture cuisine --cultures thai cajun_creole --items ingredients --contains sugar --json"
+    command, started = [sys.executable, "-m", "brushstroke", "classify", str(path), *question.split()], time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        moments = [time.monotonic() - started for _ in process.stderr or ()]  # a line for each model
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    print(
+        f"{path.name}: first model {moments[0]:.1f} s, verdict {moments[VERDICT_STEPS - 1]:.1f} s, complete "
+        f"{time.monotonic() - started:.1f} s, CPU {usage.ru_utime + usage.ru_stime:.0f} s, {usage.ru_maxrss / 1024:.0f} MB",
+        flush=True,
+    )
+
+
+def size() -> None:
+    time_command(shared_data("culture/whats_cooking.json.zip"))
+    with tempfile.TemporaryDirectory() as folder:
+        write_tenfold(path := Path(folder) / "tenfold.jsonl")
+        time_command(path)
+
+
 if __name__ == "__main__":
-    {"paper": paper, "shuffled": shuffled}[sys.argv[1]]()
+    {"paper": paper, "shuffled": shuffled, "size": size}[sys.argv[1]]()

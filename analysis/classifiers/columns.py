@@ -13,8 +13,11 @@ from lab.errors import InputError
 from lab.tables import Column, Table, fold
 from lab.tables.spelling import quoted
 
+LARGEST_NUMBER = 1e100
 _ALWAYS_IDENTIFIER = re.compile(r"(^|[\W_])(id|ID|Id|uuid|UUID)$|[a-z](Id|ID)$")
 _MAYBE_IDENTIFIER = re.compile(r"(^|[\W_])(nr|no|number|num|index|idx|key|code|row)\.?$", re.IGNORECASE)
+# A spreadsheet's formats: (0.5), 0.5-, $10, 12 %, 3.5 kg.
+_DRESSED_NUMBER = re.compile(r"([-−(]?)([$€£¥₹₩]?) ?([-−]?\d(?:[\d.,' ]*\d)?)( ?[%$€£¥°]\w?| ?[^\W\d]{1,4}|)([-)]?)")
 
 
 def name_column(column: Column) -> str:
@@ -33,7 +36,9 @@ def choose_columns(table: Table, names: Sequence[str]) -> list[Column]:
 def kind_of(column: Column) -> Kind:
     if column.is_list or any(value.startswith(("['", '["')) for value in column.values[:100]):
         return "list"
-    if column.is_numeric():
+    sample = column.values[:500]
+    dressed = len(sample) > 20 and sum(bool(_DRESSED_NUMBER.fullmatch(value)) for value in sample) > 0.9 * len(sample)
+    if dressed or column.is_numeric():
         return "number"
     lists = [items for items in column.take(slice(None, None, len(column) // 5_000 + 1)).lists() if items]
     total, distinct = sum(map(len, lists)), len(set().union(*lists))
@@ -65,7 +70,12 @@ def encode_column(column: Column, kind: Kind, *, alone: bool) -> Features:
     """The items of the only list column go by their own names; any other flag carries its column's."""
     name = name_column(column)
     if kind == "number":
-        return Features.of_numbers(column.numbers()[:, None], [Feature(name, name, kind)])
+        numbers = _undress(column).numbers()
+        if (huge := np.abs(numbers) > LARGEST_NUMBER).any():
+            raise column.problem(
+                int(huge.argmax()), "is too large to compute with. Correct the cell, or leave it empty"
+            )
+        return Features.of_numbers(numbers[:, None], [Feature(name, name, kind)])
     cells = column.without_markers().lists() if kind == "list" else [(v,) if v else () for v in column.labels().texts()]
     spellings = sorted(set[str]().union(*cells), reverse=True)
     items = sorted({fold(item): item for item in reversed(spellings)}.items())
@@ -83,3 +93,14 @@ def encode_column(column: Column, kind: Kind, *, alone: bool) -> Features:
     flags.data[:] = 1
     described = [Feature(item if alone and kind == "list" else f"{name}: {item}", name, kind) for _, item in items]
     return Features.of_flags(flags, described)
+
+
+def _undress(column: Column) -> Column:
+    """Plain numbers for formatted ones. Mixed units stay as they are, for `numbers` to name the first."""
+    if all(value[-1:].isdigit() and value[:1] not in "$€£¥₹₩" for value in column.values if value):
+        return column
+    matches = {value: match for value in column.values if (match := _DRESSED_NUMBER.fullmatch(value))}
+    if len({(match[2], match[4].strip()) for match in matches.values()}) > 1:
+        return column
+    plain = {value: f"-{match[3]}" if match[1] or match[5] else match[3] for value, match in matches.items()}
+    return column.map(lambda value: plain.get(value, value))

@@ -57,7 +57,7 @@ def prepare_dataset(table: Table, question: Question, *, embeddings: Floats | No
     features, culture, yes = features.take(kept), culture[kept], target.yes[kept]
     _require_both_classes(cultures, culture, yes, target.name)
     pair = features.take(np.flatnonzero(culture < 2))
-    if not pair.scaled(like=pair).varying().any():
+    if not pair.varying().any():
         raise InputError("No feature differs between rows, so there is nothing to learn from. Choose other columns.")
     if gaps := int(np.isnan(pair.numbers).sum()):
         notes.append(f"Empty number cells, filled with the median of each model's training rows: {gaps:,}.")
@@ -134,6 +134,7 @@ def _encode_table(table: Table, question: Question, notes: list[str]) -> Feature
     columns = choose_columns(table, question.features) if question.features else list(table.columns)
     if question.features and (clashes := [name_column(column) for column in columns if column.position in taken]):
         notes.append(f"Not used as features, being the culture, the target or the group: {listed(clashes)}.")
+    columns.sort(key=lambda column: fold(column.name))  # so that moving a column does not change a forest's draws
     kinds = {
         column: "list" if column.position == items else kind_of(column)
         for column in columns

@@ -14,6 +14,8 @@ Bools = NDArray[np.bool_]
 
 Kind = Literal["number", "category", "list", "embedding"]
 
+FARTHEST = 1e6  # in standard deviations, so that a stray test value cannot overflow the trees' 32-bit floats
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -61,11 +63,12 @@ class Features:
         # A measurement that never varies in training can teach nothing, whatever its unit in the test rows.
         spread = np.where(np.ptp(known, axis=0) > 0, known.std(axis=0), np.inf)
         filled = np.where(np.isnan(self.numbers), median, self.numbers)
-        return replace(self, numbers=(filled - known.mean(axis=0)) / spread)
+        return replace(self, numbers=((filled - known.mean(axis=0)) / spread).clip(-FARTHEST, FARTHEST))
 
     def varying(self) -> Bools:
         counts = self.flags.sum(axis=0)
-        return np.concatenate([np.ptp(self.numbers, axis=0) > 0, (counts > 0) & (counts < len(self.numbers))])
+        numbers = np.fmax.reduce(self.numbers, axis=0) > np.fmin.reduce(self.numbers, axis=0)
+        return np.concatenate([numbers, (counts > 0) & (counts < len(self.numbers))])
 
     def matrix(self) -> sparse.csr_array:
         joined = sparse.hstack([sparse.csr_array(self.numbers), self.flags], format="csr")

@@ -29,7 +29,6 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
         raise InputError(f"Nothing is left to learn from, since {names} gives the target away. Add other features.")
     features = dataset.features.select(remain)
     in_pair = features.take(np.flatnonzero(dataset.culture < 2))
-    present = np.append(np.ones(features.numbers.shape[1], dtype=bool), in_pair.flags.sum(axis=0) > 0)
     data = Data(
         source=dataset.source,
         target=dataset.target_name,
@@ -44,7 +43,7 @@ def make_plan(dataset: Dataset, settings: Settings) -> Plan:
             for index in (0, 1)
         ],
         columns=list(dict.fromkeys(feature.column for feature in features.described)),
-        features=int(present.sum()),
+        features=int(in_pair.varying().sum()),
         removed_items=dataset.removed_items,
         giveaways=giveaways,
         notes=dataset.notes,

@@ -48,9 +48,11 @@ def split_cultures(dataset: Dataset, *, train_rows: int, random: np.random.Gener
         equal = min(size, *map(len, pools))
         train = [sample(pool, dataset.target, equal, random) for pool in pools]
         poor = [not (usable(dataset, train[index]) and usable(dataset, tests[index])) for index in (0, 1)]
-        if not any(poor) and equal >= MIN_TRAIN_ROWS // 2:
-            halves = [sample(train[index], dataset.target, (equal + index) // 2, random, least=5) for index in (0, 1)]
-            lent = [sample(pool, dataset.target, to_lend, random) for pool in pools]
+        if any(poor) or equal < MIN_TRAIN_ROWS // 2:
+            continue
+        halves = [sample(train[index], dataset.target, (equal + index) // 2, random, least=5) for index in (0, 1)]
+        lent = [sample(pool, dataset.target, to_lend, random) for pool in pools]
+        if usable(dataset, np.concatenate(halves)):
             return Split(_pair(train), _pair(halves), _pair(lent), _pair(tests))
     index = int(np.argmax(poor))
     groups = dataset.groups[dataset.culture == index]

@@ -78,7 +78,7 @@ def test_identifiers_and_free_text_are_no_features_but_lists_and_categories_are(
     ]
     dataset = prepare_dataset(as_table(records), ASK)
     assert names(dataset) == ["heat", "price", "colour: green", "colour: red", "colour: white", "a", "b", "c"]
-    assert 'identifiers or free text: "row", "cook_id", "title"' in dataset.notes[0]
+    assert 'identifiers or free text: "cook_id", "row", "title"' in dataset.notes[0]
     assert any(note.startswith('"title" repeats in 60 rows') for note in dataset.notes)
 
 
@@ -95,6 +95,16 @@ def test_spelling_of_cultures_answers_and_categories_makes_no_difference():
     found, expected = (prepare_dataset(as_table(records), question) for records in (untidy, clean))
     assert (found.cultures, names(found)) == (("cajun_creole", "thai"), names(expected))
     assert found.target.tolist() == [record["liked"] == "yes" for record in clean]
+
+
+@pytest.mark.parametrize("form", ["{} kg", "${}", "{}%", "accounts"])
+def test_formatted_numbers_and_moved_columns_read_like_plain_ones(form):
+    def write(number):
+        return form.format(number) if form != "accounts" else f"({-number})" if number < 0 else number
+
+    dressed = [dict(reversed((record | {"heat": write(record["heat"])}).items())) for record in dishes()]
+    found, expected = (prepare_dataset(as_table(records), ASK) for records in (dressed, dishes()))
+    assert np.array_equal(found.features.numbers, expected.features.numbers)
 
 
 def test_yes_may_be_several_points_of_a_scale():
@@ -120,6 +130,7 @@ def test_yes_may_be_several_points_of_a_scale():
         ),
         (lambda n, r: r | {"land": "east" if n >= 80 else r["land"]}, {}, '"south" has too few rows'),
         (lambda n, r: r | {"price": "cheap" if n == 3 else r["price"]}, {}, 'row 5, .*"cheap" is not a number'),
+        (lambda n, r: r | {"price": f"{n} {'kg' if n % 2 else 'g'}"}, {}, '"0 g" is not a number'),
         (lambda n, r: r | {"price": 1}, {"features": ("price",)}, "No feature differs"),
         (lambda n, r: r | {"cook": n // 30}, {"group": "cook"}, "form only 2 groups"),
         (lambda n, r: r | {"copy": r["liked"]}, {"features": ("copy",)}, '"copy" gives the target away'),

@@ -1,8 +1,11 @@
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
@@ -15,6 +18,7 @@ from analysis.classifiers.question import Settings
 from analysis.classifiers.scores import auc
 from analysis.classifiers.svm import COSTS, fit_svm, search_svm
 from analysis.classifiers.training import start_workers
+from lab.errors import InputError
 from tests.analysis.classifiers.samples import ASK, QUICK, as_table, dishes
 
 
@@ -24,8 +28,8 @@ def workers():
         yield started
 
 
-def plan_for(records, settings=QUICK, **question):
-    return make_plan(prepare_dataset(as_table(records), replace(ASK, **question)), settings)
+def plan_for(records, effort=QUICK, **question):
+    return make_plan(prepare_dataset(as_table(records), replace(ASK, **question)), effort)
 
 
 def test_the_svm_scores_are_those_of_a_plain_grid_search(workers):
@@ -96,3 +100,31 @@ def test_a_planted_gap_is_found_explained_and_repeated_exactly():
             assert sum(vars(score.confusion).values()) == rows.test
     *_, again = Experiment(plan_for(records)).run(threads=1)
     assert again == replace(report, data=replace(report.data, source="dishes.csv"))
+
+
+ODD_COLUMNS = {
+    "empty in one culture": lambda n, random: round(random.normal(), 3) if n % 2 else "",
+    "constant in one culture": lambda n, random: round(random.normal(), 3) if n % 2 else 1,
+    "one stray value": lambda n, random: 1e90 if n == 11 else random.normal() * 1e-30,
+    "a rare flag": lambda n, random: "rare" if n == 4 else "",
+    "two levels": lambda n, random: "ab"[random.integers(2)],
+}
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=12)
+@given(st.sets(st.sampled_from(sorted(ODD_COLUMNS)), min_size=1), st.integers(4, 80), st.integers(0, 99))
+def test_an_odd_table_gives_a_whole_report_or_a_message(monkeypatch, columns, cooks, seed):
+    monkeypatch.setattr("analysis.classifiers.svm.GAMMA_FACTORS", (1.0,))
+    random = np.random.default_rng(seed)
+    records = [
+        {"land": ASK.cultures[n % 2], "liked": int(n % 6 < 2), "cook": random.integers(cooks)}
+        | {name: ODD_COLUMNS[name](n, random) for name in sorted(columns)}
+        for n in range(100)
+    ]
+    try:
+        plan = plan_for(records, Settings(trees=10, seed=seed), group="cook")
+    except InputError:
+        reject()
+    *_, report = Experiment(plan).run()
+    assert json.loads(json.dumps(asdict(report), allow_nan=False))["complete"]
