@@ -200,9 +200,14 @@ def judge(answers: Answers, hypotheses: Sequence[Hypothesis], stage: Stage | Non
     return [outcomes[hypothesis.key] for hypothesis in hypotheses]
 
 
+def log_evidence(answers: Answers, claim: Claim, first: int) -> float:
+    """The log e-value as it stood when so many people had finished."""
+    bet = claim.bet(answers, first)
+    return 0.0 if isinstance(bet, Undefined) else _log_e(claim, bet)
+
+
 def evidence_path(answers: Answers, claim: Claim) -> list[tuple[int, float]]:
     """The log10 e-value after the first n people, at evenly spread n."""
     points = 48 if isinstance(claim, Advantage) else 10  # The other games each need a search.
     sizes = np.unique(np.linspace(0, len(answers), points + 1).round().astype(int)).tolist()
-    bets = [(n, claim.bet(answers, n)) for n in sizes]
-    return [(n, 0.0 if isinstance(bet, Undefined) else _log_e(claim, bet) / math.log(10)) for n, bet in bets]
+    return [(n, log_evidence(answers, claim, n) / math.log(10)) for n in sizes]
