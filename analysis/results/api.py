@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def _parameters(form: type[Query]) -> list[OpenApiParameter]:
-    types = {forms.IntegerField: int, forms.FloatField: float}
+    types: dict[type[forms.Field], type] = {forms.IntegerField: int, forms.FloatField: float}
     return [
         OpenApiParameter(
             name,

@@ -10,7 +10,7 @@ from analysis.stats.answers import Answers, Question
 from analysis.stats.exploration import Exploration, explore
 from analysis.stats.inquiry import Inquiry
 from analysis.stats.outcomes import Mask
-from analysis.stats.strata import MAX_STRATA, Stratum, Trait
+from analysis.stats.strata import Stratum, Trait
 from lab.errors import InputError
 
 Choice = TypeVar("Choice")
@@ -60,15 +60,10 @@ class Filters:
         return self.trait.split(self.cuts) if self.trait else []
 
     def _people(self) -> dict[str, tuple[str, Mask]]:
+        """The strata that one can keep to, with their labels."""
         people = {stratum.key: (stratum.label, stratum.members) for stratum in self.inquiry.strata}
         for key, trait in self.inquiry.answers.traits.items():
-            if trait is self.trait and (self.cuts or len(trait.levels) > MAX_STRATA) and trait.numbers is not None:
-                strata = self._strata()
-            elif trait.numbers is None:
-                strata = [Stratum(level, level, trait.codes == code) for code, level in enumerate(trait.levels[:250])]
-                strata += self._strata() if trait is self.trait and self.cuts else []
-            else:
-                strata = trait.split()
+            strata = self._strata() if trait is self.trait else trait.split()
             people |= {f"{key}={each.key}": (f"{trait.label[:40]}: {each.label}", each.members) for each in strata}
         return people
 

@@ -66,7 +66,8 @@ def rendered(study: Study, view: str, render: Callable[[], str], *, refreshing: 
     if last and refreshing and last.retractions == study.retractions and (lock.locked() or not allowance.available):
         return last
     with lock:
-        if (last := _pages.get(key)) and last.stamp == stamp:
+        last = _pages.get(key)
+        if isinstance(last, Rendered) and last.stamp == stamp:
             return last
         started = time.thread_time()
         fresh = Rendered(stamp, render(), study.retractions)

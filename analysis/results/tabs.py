@@ -56,7 +56,7 @@ def _explore(collected: Collected, query: QueryDict) -> Context:
 
 def _comments(collected: Collected, query: QueryDict) -> Context:
     comments = Comments(collected.records)
-    return {"asked": bool(comments.columns), "page": Paginator(comments, 100).get_page(query.get("page"))}  # type: ignore[arg-type]
+    return {"asked": bool(comments.columns), "page": Paginator(comments, 100).get_page(query.get("page"))}
 
 
 TABS: dict[str, Callable[[Collected, QueryDict], Context]] = {
@@ -73,13 +73,13 @@ def _switches(collected: Collected, version: int | None) -> Context:
     for cohort in collected.cohorts:
         people[cohort.origin] += cohort.people
     origins = [
-        (f"{o.label} ({people[o]:,})", {"origin": o}, o == collected.origin)
+        (f"{o.label} ({people[o]:,})", {"origin": str(o)}, o == collected.origin)
         for o in Origin
         if people[o] or o == collected.origin
     ]
     numbers = sorted({cohort.version.number for cohort in collected.cohorts if cohort.origin == collected.origin})
-    versions = [("All versions", {"origin": collected.origin}, version is None)]
-    versions += [(f"Version {n}", {"origin": collected.origin, "version": n}, n == version) for n in numbers]
+    versions = [("All versions", {"origin": str(collected.origin)}, version is None)]
+    versions += [(f"Version {n}", {"origin": collected.origin, "version": str(n)}, n == version) for n in numbers]
     groups = [links for links, shown in ((origins, len(origins) > 1), (versions, len(numbers) > 1)) if shown]
     return {"switches": [[(label, urlencode(query), current) for label, query, current in links] for links in groups]}
 

@@ -141,7 +141,7 @@ class Answers:
         block = self.values[:, columns]
         if score.question.is_choice:
             second = np.array([self.items[column].groups[0] != score.group for column in columns], dtype=block.dtype)
-            return np.abs(block - second)
+            block = np.abs(block - second)
         return block
 
     @cached_property

@@ -39,7 +39,7 @@ def connected_sets(pairs: Sequence[tuple[str, ...]], names: Sequence[str]) -> li
     """The sets of names that comparisons link. Scores from different sets share no scale."""
     incidence = abs(_design(pairs, names))
     count, labels = csgraph.connected_components(incidence.T @ incidence)
-    sets = [[names[i] for i in np.flatnonzero(labels == label)] for label in range(count)]
+    sets = [[names[i] for i in np.flatnonzero(labels == label).tolist()] for label in range(count)]
     return [members for members in sets if len(members) > 1]
 
 
@@ -56,7 +56,7 @@ def bradley_terry(first_won: Floats, pairs: Sequence[tuple[str, ...]], names: Se
     `first_won` is people x pairs: 1, 0 or NaN.
     """
     answered = ~np.isnan(first_won)
-    totals, wins = answered.sum(axis=0), np.nansum(first_won, axis=0, dtype=np.float64)
+    totals, wins = answered.sum(axis=0), np.nan_to_num(first_won).astype(np.float64).sum(axis=0)
     if not totals.any():
         return too_few(0, 1)
     design = _design(pairs, names)

@@ -133,7 +133,7 @@ class Difference:
         return self._empty(samples) or _welch(*map(summarise, samples))
 
     def bet(self, answers: Answers, first: int | None = None) -> Bet | Undefined:
-        if math.isinf(_span(self.score)):
+        if not 0 < _span(self.score) < math.inf:
             return UNBOUNDED
         samples = self.samples(answers, first)
         if empty := self._empty(samples):
@@ -160,7 +160,8 @@ class Association:
 
     @property
     def raw(self) -> "Association":
-        return Association(*(s.sides()[0] if s.is_difference else s for s in (self.x, self.y)), self.direction)
+        x, y = (score.sides()[0] if score.is_difference else score for score in (self.x, self.y))
+        return Association(x, y, self.direction)
 
     def points(self, answers: Answers, first: int | None = None) -> tuple[Floats, Floats]:
         return both_known(answers.score(self.x)[:first], answers.score(self.y)[:first])
@@ -179,7 +180,7 @@ class Association:
         one person at opposite extremes of two uncapped differences would outweigh fifty typical people."""
         windows = [np.divide(score.bounds, 2 if score.is_difference else 1) for score in (self.x, self.y)]
         scale = float(np.ptp(windows[0]) * np.ptp(windows[1]))
-        if math.isinf(scale):
+        if not 0 < scale < math.inf:
             return UNBOUNDED
         x, y = self.points(answers, first)
         if len(x) < 2:

@@ -58,7 +58,7 @@ def plain_model(answers: Answers, question: Question, object_class: str = "") ->
     answered = ~np.isnan(values).all(axis=0)
     if not answered.any():
         return too_few(0, 2)
-    labels = [answers.items[column].groups[0] for column, seen in zip(columns, answered, strict=True) if seen]
+    labels = [answers.items[column].groups[0] for column in np.array(columns)[answered].tolist()]
     groups = [group for group in answers.groups if group in labels]
     if len(groups) < 2:
         return TOO_FEW_GROUPS
@@ -91,7 +91,7 @@ def _picture_effects(items: Sequence[Item], group: str) -> dict[str, Floats]:
     if len(items[0].pictures) == 1:
         return {"stimulus": np.eye(len(items))}
     place = {picture: i for i, picture in enumerate({picture: 0 for item in items for picture in item.pictures})}
-    effects = {"pair": np.eye(len(items))}
+    effects: dict[str, Floats] = {"pair": np.eye(len(items))}
     if len(place) < 2 * len(items):
         signs = np.zeros((len(items), len(place)))
         for row, item in zip(signs, items, strict=True):

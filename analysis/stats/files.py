@@ -16,8 +16,8 @@ from analysis.stats.exploration import BetweenStrata, compare_strata, rank, side
 from analysis.stats.inquiry import Inquiry
 from analysis.stats.layouts import COLUMNS, MAX_CELLS, Layout, LongTable, is_upper_limit, read_long
 from analysis.stats.outcomes import Mask, Undefined, to_json
-from analysis.stats.strata import MAX_STRATA, Stratum, Trait
-from analysis.stats.studies import Translator
+from analysis.stats.strata import Stratum, Trait
+from analysis.stats.studies import Questions, Translator
 from lab.errors import InputError
 from lab.tables import Table, fold, read_table
 from survey.paper_design import paper_hypotheses
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PAPER_AGE = 30
+MAX_COUNTED = 250  # People are counted by every column that has at most this many values.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class FileAnalysis:
                 section: {question.key: self.between(question) for question in answers.questions(section)}
                 for section in dict.fromkeys(question.section for question in answers.questions())
             }
-        counts = {key: _count(trait) for key, trait in answers.traits.items() if len(trait.levels) <= MAX_STRATA}
+        counts = {key: _count(trait) for key, trait in answers.traits.items() if len(trait.levels) <= MAX_COUNTED}
         people = {"started": self.started, "left_out": self.started - len(answers), "incomplete": self.incomplete}
         document["participants"] = counts | document["participants"] | people
         plain: dict[str, Any] = to_json({"format": 1, "layout": self.layout, "notes": self.notes, **document})
@@ -123,7 +124,7 @@ def _paper_hypotheses(answers: Answers) -> list[Hypothesis]:
         return {group for question in answers.questions(*sections) for group in answers.groups_of(question)}
 
     declared = paper_hypotheses("European", groups("ratings"), groups("pairs"), "GCult" in groups("scenes"))
-    questions = {(question.section, question.key): question for question in answers.questions()}
+    questions: Questions = {(question.section, question.key): question for question in answers.questions()}
     translator = Translator(answers, questions, lambda stratum: Stratum(stratum.key, "", np.zeros(len(answers), bool)))
     found = [translator.hypothesis(hypothesis, confirmatory=False) for hypothesis in declared]
     return [hypothesis for hypothesis in found if not isinstance(hypothesis.primary, Undefined)]
@@ -162,11 +163,13 @@ def analyze(
         raise InputError("Cut points need a column to cut. Name it with --by.")
     long, notes = read_long(source), list(source.notes)
     everyone = np.ones(len(long.ids), bool)
-    excluded, complete = _flag(long, "excluded"), _flag(long, "complete")
+    excluded, marked = _flag(long, "excluded"), _flag(long, "complete")
     eligible = everyone if excluded is None else ~excluded
     if keep_incomplete or long.layout == "pairs":
         complete = everyone
-    elif complete is None and not (complete := long.answered_everything()).any():
+    else:
+        complete = long.answered_everything() if marked is None else marked
+    if marked is None and not complete.any():
         item, count = long.rarest_item()
         raise InputError(
             f"Nobody in {source.source} answered all {len(long.items):,} items: “{item.question.key}” about "
@@ -174,7 +177,7 @@ def analyze(
             "if people saw different pictures, add --incomplete."
         )
     answers = long.answers(eligible & complete)
-    incomplete = sorted(long.ids[person] for person in np.flatnonzero(eligible & ~complete))
+    incomplete = sorted(long.ids[person] for person in np.flatnonzero(eligible & ~complete).tolist())
     if incomplete:
         notes.append(f"Left out {len(incomplete):,} of {len(long.ids):,} people, who did not answer every item.")
     if not eligible.all():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from analysis.stats.answers import Answers, Question
 from analysis.stats.claims import Association, Claim, Difference, Hypothesis
 from analysis.stats.classical import RatingTests, ShareTests, compare_ratings, compare_shares, group_scores
 from analysis.stats.crossed import PlainModel, plain_model
-from analysis.stats.outcomes import Floats, Undefined, to_json
+from analysis.stats.outcomes import Floats, Integers, Undefined, to_json
 from analysis.stats.samples import present
 from analysis.stats.strata import Stratum
 from analysis.stats.verdicts import Outcome, Stage, judge
@@ -53,16 +54,10 @@ class Inquiry:
         for object_class in [*self.answers.classes(question), ""]:
             everyone = group_scores(self.answers, question, object_class)
             row = cells[_key(object_class, "class") or ALL] = {}
+            hide_all, hide_strata = self._to_hide(everyone)
             for key, stratum in self.people.items():
                 scores = everyone if key == ALL else {g: values[stratum.members] for g, values in everyone.items()}
-                row[key] = self._hidden if self._exposes(list(scores.values())) else test(scores)
-            # What is left of everyone after a visible stratum would give a hidden one away.
-            if self.smallest_cell and any(
-                self._exposes([values[members] for values in everyone.values()])
-                for stratum in self.strata
-                for members in (stratum.members, ~stratum.members)
-            ):
-                row.update({key: self._hidden for key in row if key != ALL})
+                row[key] = self._hidden if hide_all or (hide_strata and key != ALL) else test(scores)
         return cells
 
     def rating_tables(self, question: Question, *, within: bool = False) -> Cells[RatingTests]:
@@ -103,9 +98,31 @@ class Inquiry:
         return Undefined(f"Hidden, since it would describe fewer than {self.smallest_cell} people.")
 
     def _exposes(self, scores: Sequence[Floats]) -> bool:
-        return bool(self.smallest_cell) and any(0 < len(present(each)) < self.smallest_cell for each in scores)
+        return any(0 < len(present(each)) < self.smallest_cell for each in scores)
 
-    def _claim_exposes(self, claim: Claim) -> bool:
+    def _to_hide(self, scores: Mapping[str, Floats]) -> tuple[bool, bool]:
+        """Whether to hide a class's results, and whether to hide its strata.
+
+        Subtracting visible strata from each other or from everyone would give a hidden one away, so they are all
+        hidden if any set of people that they mark out between them is too small.
+        """
+        if not self.smallest_cell:
+            return False, False
+        described = list(scores.values())
+        if (groups := self.correlated_groups) and scores.keys() >= set(groups):
+            described.append(scores[groups[0]] + scores[groups[1]])  # Known for those who are in the correlation.
+        sizes = np.concatenate([[], *(np.bincount(self._regions[~np.isnan(values)]) for values in described)])
+        return self._exposes(described), bool(((sizes > 0) & (sizes < self.smallest_cell)).any())
+
+    @cached_property
+    def _regions(self) -> Integers:
+        """The same number for people who are in exactly the same strata."""
+        memberships = np.column_stack([stratum.members for stratum in self.people.values()])
+        return np.unique(memberships, axis=0, return_inverse=True)[1]
+
+    def _claim_exposes(self, claim: Claim | Undefined) -> bool:
+        if isinstance(claim, Undefined):
+            return False
         if isinstance(claim, Association):
             return self._exposes(claim.points(self.answers))
         if isinstance(claim, Difference):
@@ -116,14 +133,12 @@ class Inquiry:
         return self._exposes([self.answers.score(claim.score), *others.values()])
 
     def hiding(self, smallest_cell: int) -> Self:
-        """For readers outside the lab."""
-        guarded = replace(self, smallest_cell=smallest_cell)
+        """For readers outside the lab, who are not told the pictures' names either."""
+        guarded = replace(self, answers=replace(self.answers, picture_names={}), smallest_cell=smallest_cell)
         hypotheses = [
             replace(
                 each,
-                hidden=guarded._hidden
-                if not isinstance(each.primary, Undefined) and guarded._claim_exposes(each.primary)
-                else None,
+                hidden=guarded._hidden if guarded._claim_exposes(each.primary) else None,
                 secondary=tuple(claim for claim in each.secondary if not guarded._claim_exposes(claim)),
             )
             for each in self.hypotheses

@@ -161,7 +161,7 @@ def _stencil(size: int) -> Floats:
     """The centre, then a step forward and a step back along each axis and along each pair of axes."""
     axes = list(np.eye(size))
     forward = np.array(axes + [a + b for a, b in combinations(axes, 2)])
-    return STEP * np.vstack([np.zeros(size), forward, -forward])
+    return np.vstack([np.zeros(size), STEP * forward, -STEP * forward])
 
 
 def _derivatives(deviance: Floats, size: int) -> tuple[Floats, Floats]:
@@ -176,7 +176,8 @@ def _derivatives(deviance: Floats, size: int) -> tuple[Floats, Floats]:
 def _minimise(likelihood: _Likelihood) -> Floats | Undefined:
     """Newton's method on absolute curvatures, which leaves a saddle, with a search along each long step."""
     size = len(likelihood.names)
-    point, stencil = np.full(size, math.asinh(0.4 / SCALE)), _stencil(size)
+    point: Floats = np.full(size, math.asinh(0.4 / SCALE))
+    stencil = _stencil(size)
     lengths = np.array([4, 2, 1, 1 / 2, 1 / 4, 1 / 16, 1 / 128])[:, None]
     for _ in range(100):
         deviance = likelihood(point + stencil)[0]

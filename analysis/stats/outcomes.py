@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
+Integers = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 Test = TypeVar("Test")
 

@@ -11,7 +11,7 @@ import numpy as np
 from analysis.stats.outcomes import Floats, Integers, Mask
 from lab.errors import InputError
 
-MAX_STRATA = 50
+MAX_STRATA = 25
 # A number with more distinct values than this is cut at its median unless told otherwise.
 FEW_VALUES = 8
 
@@ -47,14 +47,24 @@ class Trait:
         if not cuts and self.numbers is not None and len(used) > FEW_VALUES:
             cuts = [self.levels[max(int(np.median(self.codes[self.codes >= 0])), used[1])]]
         if not cuts:
-            bands = [(self.levels[code], code, code + 1) for code in used]
-        else:
-            bands = self._bands_of_levels(cuts) if self.numbers is None else self._bands_of_numbers(self.numbers, cuts)
+            return self._each_level(used)
+        bands = self._bands_of_levels(cuts) if self.numbers is None else self._bands_of_numbers(self.numbers, cuts)
         if len(bands) > MAX_STRATA:
             raise InputError(
-                f"“{self.label}” gives {len(bands)} strata, and the limit is {MAX_STRATA}. Give cut points."
+                f"“{self.label}” gives {len(bands)} strata, and the limit is {MAX_STRATA}. Give fewer cuts."
             )
         return [Stratum(label, label, (self.codes >= start) & (self.codes < stop)) for label, start, stop in bands]
+
+    def _each_level(self, used: list[int]) -> list[Stratum]:
+        """Past the limit, the smallest levels are taken together."""
+        sizes = np.bincount(self.codes[self.codes >= 0]).tolist()
+        largest = sorted(used, key=lambda code: -sizes[code])
+        kept = used if len(used) <= MAX_STRATA else sorted(largest[: MAX_STRATA - 1])
+        strata = [Stratum(self.levels[code], self.levels[code], self.codes == code) for code in kept]
+        if others := len(used) - len(kept):
+            label = f"The {others:,} rarest together"
+            strata.append(Stratum(label, label, (self.codes >= 0) & ~np.isin(self.codes, kept)))
+        return strata
 
     def _bands_of_levels(self, cuts: Sequence[str]) -> list[tuple[str, int, int]]:
         if unknown := [cut for cut in cuts if cut not in self.levels]:

@@ -292,7 +292,7 @@ def strata_panel(answers: Answers, question: Question, between: Mapping[str, Bet
         for name, mean in result.means.items():
             cells.setdefault(name, {}).update({group: figures.span(mean)} if isinstance(mean, Mean) else {})
             means.append([label, name, *_mean_cells(mean)])
-        pairwise += [[label, f"{each.a} − {each.b}", *range_cells(each)] for each in result.games_howell]
+        pairwise += [[label, f"{each.a} minus {each.b}", *range_cells(each)] for each in result.games_howell]
         fit = result.welch_anova
         sentences.append(_say(f"Welch's ANOVA, {label}", fit if isinstance(fit, Undefined) else apa.f_is(fit)))
     blocks: list[Block] = [

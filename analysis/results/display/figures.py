@@ -62,7 +62,7 @@ def _dots(axis: str, places: Sequence[float], values: Sequence[Interval], shade:
         axis: [value.estimate for value in values],
         "y" if axis == "x" else "x": list(places),
         f"error_{axis}": whiskers,
-        "marker": {"color": shade, "size": 9},
+        "marker": {"color": shade, "size": 8},
         "customdata": [[value.lwr, value.upr] for value in values],
         "hovertemplate": f"%{{{axis}:.2f}} [%{{customdata[0]:.2f}}, %{{customdata[1]:.2f}}]<extra></extra>",
         **extra,
@@ -88,13 +88,23 @@ def means(answers: Answers, question: Question, cells: Mapping[str, Mapping[str,
     groups = [group for group in (*answers.groups, "") if any(group in cell for cell in cells.values())]
     traces = []
     for place, group in enumerate(groups):
-        shift = (place - (len(groups) - 1) / 2) * min(0.16, 0.7 / len(groups))
+        width = min(0.16, 0.8 / len(groups))
+        shift = (place - (len(groups) - 1) / 2) * width
         points = {at + shift: cell[group] for at, cell in enumerate(cells.values()) if group in cell}
-        name = _label(answers.groups.get(group, ""))
-        traces.append(_dots("y", list(points), list(points.values()), colour(answers, group), name=name))
+        name, shade = _label(answers.groups.get(group, "")), colour(answers, group)
+        traces.append(_dots("y", list(points), list(points.values()), shade, name=name, legendgroup=group))
+        if question.section != "scores":
+            # A stem from the foot of the scale, or from one half, shows the size at a glance.
+            foot = 0.5 if question.is_choice else question.low + answers.origin
+            traces.append({
+                "type": "bar", "x": list(points), "y": [value.estimate - foot for value in points.values()],
+                "base": foot, "width": 0.86 * width, "marker": {"color": shade, "opacity": 0.3},
+                "legendgroup": group, "showlegend": False, "hoverinfo": "skip",
+            })  # fmt: skip
     title = {"ratings": "Mean rating", "scores": "Mean"}.get(question.section, "Share of pairs won")
     layout = {
-        "height": 320,
+        "height": 340,
+        "barmode": "overlay",
         "showlegend": groups != [""],
         "xaxis": {**_ticks(list(cells)), "showgrid": False, "range": [-0.5, len(cells) - 0.5]},
         "yaxis": {"title": {"text": title}, "range": _scale(question, 0 if question.is_choice else answers.origin)},
@@ -207,12 +217,8 @@ def scatter(x: Floats, y: Floats, x_title: str, y_title: str) -> Spec:
     """People with the same two scores share a dot, whose area counts them."""
     points, counts = np.unique(np.round(x, 6) + 1j * np.round(y, 6), return_counts=True)
     if len(points) > MAX_POINTS:
-        steps = [(float(np.ptp(values)) or 1) / math.isqrt(MAX_POINTS) for values in (x, y)]
-        return scatter(
-            *(np.round(v / step) * step for v, step in zip((x, y), np.multiply(steps, 1.1), strict=True)),
-            x_title,
-            y_title,
-        )
+        across, up = (1.1 * (float(np.ptp(values)) or 1) / math.isqrt(MAX_POINTS) for values in (x, y))
+        return scatter(np.round(x / across) * across, np.round(y / up) * up, x_title, y_title)
     sizes = np.sqrt(counts / max(counts.max(), 6)) * 15 + 2
     traces: list[Spec] = [{
         "mode": "markers", "x": points.real.tolist(), "y": points.imag.tolist(), "text": counts.tolist(),

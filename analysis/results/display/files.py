@@ -2,7 +2,7 @@
 
 from analysis.results.display.apa import as_text, count
 from analysis.results.display.blocks import Panel
-from analysis.results.display.cards import make_cards
+from analysis.results.display.cards import Card, make_cards
 from analysis.results.display.explore import explore_panels, strata_panel
 from analysis.results.display.paper import paper_panels
 from analysis.stats.exploration import explore
@@ -25,5 +25,5 @@ def file_panels(analysis: FileAnalysis, by: str) -> list[Panel]:
 def as_plain_text(analysis: FileAnalysis, by: str) -> str:
     inquiry = analysis.inquiry
     counted = " ".join([f"{count(len(inquiry.answers))} counted.", *analysis.notes, "All results are exploratory."])
-    parts = [*make_cards(inquiry, inquiry.outcomes(), {}), *file_panels(analysis, by)]
+    parts: list[Card | Panel] = [*make_cards(inquiry, inquiry.outcomes(), {}), *file_panels(analysis, by)]
     return "\n\n".join([as_text(counted), *(part.plain for part in parts)])

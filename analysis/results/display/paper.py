@@ -37,7 +37,7 @@ def _walk(inquiry: Inquiry, cells: Cells[Tests], rows: list[Row]) -> Iterator[tu
 
 
 def versus(answers: Answers, a: str, b: str) -> str:
-    return f"{answers.groups.get(a, a)} − {answers.groups.get(b, b)}"
+    return f"{answers.groups.get(a, a)} minus {answers.groups.get(b, b)}"
 
 
 def range_cells(comparison: Comparison[Range]) -> Row:
@@ -176,8 +176,8 @@ def _pair_panel(inquiry: Inquiry, question: Question, key: str) -> Panel:
         )
         return Panel(KINDS[question.section], question.prompt, [], lead)
     rows: list[Row] = []
-    for label, tests in _walk(inquiry, cells, rows):
-        rows += [[label, answers.groups[g], *share_cells(tests.shares[g])] for g in groups if g in tests.shares]
+    for label, cell in _walk(inquiry, cells, rows):
+        rows += [[label, answers.groups[g], *share_cells(cell.shares[g])] for g in groups if g in cell.shares]
     everyone = {
         name: {
             group: test if isinstance(test, OneSample) else Mean(test.n, test.mean)
