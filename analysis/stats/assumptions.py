@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from analysis.stats.anova import Anova, anova
 from analysis.stats.outcomes import Floats, Undefined, probability, too_few
@@ -30,6 +29,8 @@ def shapiro_wilk(scores: Floats) -> Normality | Undefined:
     sample = summarise(scores)
     if sample.sd == 0:
         return Undefined("Everyone's score is the same, so the distribution has no shape.")
+    from scipy import stats  # It takes a second to load, and nothing else here needs it.
+
     standard = (scores - sample.mean) / scores.std()
     test = stats.shapiro(standard)
     return Normality(float(test.statistic), probability(test.pvalue), float((standard**3).mean()))

@@ -187,7 +187,6 @@ def _choices(
 ) -> _Rows:  # fmt: skip
     """`keys` are the question, the class, and whatever else tells two showings of a pair apart."""
     left, right = pictures
-    _refuse(right, left.codes == right.codes, "is compared with itself. Correct the row")
     alphabetical = np.argsort(np.argsort(np.array(left.values, dtype=object)))
     turned = alphabetical[left.codes] > alphabetical[right.codes]
     sides = [np.where(turned, b.codes, a.codes) for pair in (pictures, groups) for a, b in (pair, pair[::-1])]
@@ -201,9 +200,9 @@ def _choices(
 
 
 def _left_won(winner: Column, left: Column, right: Column) -> Floats:
+    _refuse(right, left.codes == right.codes, "is on both sides, so the row does not say which was chosen. Correct it")
     won_left, won_right = winner.codes == left.codes, winner.codes == right.codes
     _refuse(winner, winner.filled() & ~won_left & ~won_right, "is neither of the two that were compared. Correct it")
-    _refuse(winner, won_left & won_right, "names both pictures. Add a column “winner” with the chosen one's id")
     return np.where(winner.filled(), won_left, np.nan)
 
 

@@ -214,7 +214,9 @@ def fit_crossed(values: Floats, cells: Integers, effects: Mapping[str, Floats], 
     if isinstance(point, Undefined):
         return point
     size = len(point)
-    point = np.where(SCALE * np.sinh(point) < SINGULAR, 0.0, point)
+    # Where the likelihood is flat near zero the search stops short of it, so each variance is also tried at zero.
+    deviances = likelihood(np.vstack([point, point * (1 - np.eye(size))]))[0]
+    point = np.where((SCALE * np.sinh(point) < SINGULAR) | (deviances[1:] < deviances[0] + 1e-8), 0.0, point)
     deviance, means, covariance, residual = likelihood(point + _stencil(size))
     curvatures, directions = np.linalg.eigh(_derivatives(deviance, size)[1])
     firm = curvatures > 1e-5

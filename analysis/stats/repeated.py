@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, special, stats
+from scipy import linalg, special
 
 from analysis.stats.anova import FTest, f_tail
 from analysis.stats.outcomes import NO_VARIANCE, TOO_FEW_GROUPS, Floats, Undefined, probability, too_few
@@ -86,7 +86,9 @@ def friedman(scores: Floats) -> Friedman | Undefined:
     if obstacle := _obstacle(n, k):
         return obstacle
     # Ten digits of the largest score, so that means that are equal but for rounding tie.
-    ranks = stats.rankdata(np.round(scores / (np.abs(scores).max() or 1), 10), axis=1) - (k + 1) / 2
+    scores = np.round(scores / (np.abs(scores).max() or 1), 10)
+    # A mid-rank, less the mean rank, is half the number of lower scores minus the number of higher ones.
+    ranks = sum((np.sign(scores - column[:, None]) for column in scores.T), np.zeros((n, k))) / 2
     spread = float((ranks**2).sum())
     if spread == 0:
         return Undefined("Everyone scored all the groups alike, so there is nothing to rank.")
