@@ -9,6 +9,7 @@ const picker = document.getElementById("picker");
 const typedInto = new Map(); // The form behind each edit, to be emptied once the server has it.
 let nextPage = null;
 let focusOn = null;
+let redrawAnyway = false; // A control may differ from the draft, even if the draft's revision is the one on show.
 
 const unsavedAt = (path) => [...editor.querySelectorAll("[data-unsaved]")].filter((control) => Outbox.sets({ op: "set", path }, JSON.parse(control.dataset.path)));
 const outbox = new Outbox(editor.dataset.edits, { saved, redraw, changed: showState });
@@ -114,6 +115,7 @@ document.addEventListener("drop", (event) => {
 // What the server says
 
 function saved(edit, answer) {
+  redrawAnyway = true;
   for (const control of edit.op === "set" ? unsavedAt(edit.path) : []) {
     control.dataset.was = JSON.stringify(edit.value);
     if (JSON.stringify(valueOf(control)) === control.dataset.was) delete control.dataset.unsaved;
@@ -134,8 +136,6 @@ function followRename(from, to) {
     if (element.dataset.path) element.dataset.path = JSON.stringify(renamed(JSON.parse(element.dataset.path)));
   }
 }
-
-let redrawAnyway = false;
 
 async function redraw() {
   if (nextPage) return location.assign(nextPage);
@@ -205,5 +205,7 @@ addEventListener("beforeunload", (event) => {
   if (outbox.waiting.length || outbox.refused.some((refusal) => refusal.edit.op === "set")) event.preventDefault();
 });
 
+const here = editor.querySelector(".outline li [aria-current]");
+here?.closest("ol").scrollTo(0, here.offsetTop - here.closest("ol").clientHeight / 2);
 if (!outbox.isEmpty) outbox.sendIn(0);
 setInterval(() => document.hidden || outbox.waiting.length || dragged || outbox.send(), POLL_MS);

@@ -75,10 +75,12 @@ def build(request: HttpRequest, pk: int, part: str = "", key: str = "") -> HttpR
     context |= {"summary": summary, "key": key, "heading": PARTS.get(part)}
     context["design"] = [(name, label, f"part:{name}" in context["blocked"]) for name, label in DESIGN.items()]
     if part in ("welcome", "debriefing"):
-        context["preview"] = preview_link(study, section=LAST_PAGE if part == "debriefing" else "")
+        context["preview"] = preview_link(
+            study, section=LAST_PAGE if part == "debriefing" else "", language=context["language"]
+        )
     if line := next((line for line in summary.lines if line.section.key == key), None):
         context |= _section(request, context, key) | {"line": line, "heading": line.kind}
-        context["preview"] = preview_link(study, section=key)
+        context["preview"] = preview_link(study, section=key, language=context["language"])
     elif more := {"pictures": _pictures, "languages": _languages, "history": _history}.get(part):
         context |= more(request, context)
     return render(request, f"builder/parts/{part or 'section'}.html", context)

@@ -9,7 +9,16 @@ from survey.builder.languages import INTERFACE_LANGUAGES, language_name
 from survey.builder.summary import count_screens
 from survey.builder.translations import texts_of, untranslated
 from survey.builder.wording import describe_path
-from survey.definition import AttentionSection, Definition, PictureSection, Stimulus, TextSection
+from survey.definition import (
+    AttentionSection,
+    Correlates,
+    Definition,
+    DependsOnCulture,
+    PictureSection,
+    Stimulus,
+    StrataDiffer,
+    TextSection,
+)
 from survey.faults import find_faults
 from survey.layout import Layout, Screen
 from survey.models import Study
@@ -43,7 +52,8 @@ def check_draft(study: Study, definition: Definition) -> list[Finding]:
         findings += [*_groups(layout), *_pictures(layout, library)]
         if study.current:
             findings += _against_published(layout, study.current.layout, str(study.current).lower())
-    return [*findings, *_words(definition), *_design(definition)]
+    findings += [*_words(definition), *_design(definition), *_hypotheses(definition)]
+    return sorted(findings, key=lambda finding: not finding.blocking)
 
 
 def _has_layout(definition: Definition, findings: list[Finding]) -> bool:
@@ -171,12 +181,22 @@ def _design(definition: Definition) -> Iterator[Finding]:
     quotas = [condition.quota for condition in definition.conditions]
     if quotas and all(quotas) and (places := sum(filter(None, quotas))) < (definition.planned_n or 0):
         yield Finding(f"The conditions have room for {places} people, fewer than the planned number.", "people")
-    if definition.hypotheses and not definition.planned_n:
-        message = "With no planned number of people, the final verdicts wait until you close the study."
-        yield Finding(message, "hypotheses")
     checks = sum(isinstance(section, AttentionSection) for section in definition.sections)
     if "failed_check" in definition.exclusions.exclude and checks < definition.exclusions.failed_checks:
         yield Finding("Nobody can fail as many attention checks as the exclusion rule counts.", "quality")
+
+
+def _hypotheses(definition: Definition) -> Iterator[Finding]:
+    for hypothesis in definition.hypotheses:
+        contrasts = [hypothesis.primary, *hypothesis.secondary]
+        if any(isinstance(c, StrataDiffer | DependsOnCulture) and c.first.rule == c.second.rule for c in contrasts):
+            message = f"Hypothesis {hypothesis.key} compares the same people with themselves. Say who is in each part."
+            yield Finding(message, "hypotheses", blocking=True)
+        if any(isinstance(contrast, Correlates) and contrast.x == contrast.y for contrast in contrasts):
+            yield Finding(f"Hypothesis {hypothesis.key} correlates a score with itself.", "hypotheses", blocking=True)
+    if definition.hypotheses and not definition.planned_n:
+        message = "With no planned number of people, the final verdicts wait until you close the study."
+        yield Finding(message, "hypotheses")
 
 
 def _count(number: int, noun: str) -> str:

@@ -94,6 +94,7 @@ def _change(
             raise InputError(_plainly(error)) from None
         if not isinstance(name, str):
             raise InputError("A study needs a name.")
+        name = " ".join(name.split())
         if not (changes := list(differences(before, definition.dump() | {"name": name}))):
             return made
         with transaction.atomic():

@@ -34,7 +34,9 @@ class PaperForm(forms.Form):
         label="The participants' own culture",
         widget=forms.CheckboxSelectMultiple,
         help_text="Its pictures form group E. Those of every other culture form group O.",
-        error_messages={"required": "Choose the participants' own culture."},
+        error_messages=dict.fromkeys(
+            ("required", "invalid_choice"), "Choose the participants' own culture from those in the sets."
+        ),
     )
     adjective = forms.CharField(
         label="Its name in the questions",

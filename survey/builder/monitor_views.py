@@ -56,6 +56,7 @@ def monitor(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "scope": scope}
     if scope.chosen:
         progress = context["progress"] = measure_progress(study, scope.chosen, scope.origin)
+        context["idle_minutes"] = scope.chosen[-1].definition.active_minutes
         context["most"] = {
             "left": max((row.left for row in progress.sections), default=0),
             "duration": max((row.people for row in progress.durations), default=0),

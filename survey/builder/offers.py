@@ -48,9 +48,9 @@ PURPOSES = {
 FIXED: dict[str, Menu] = {
     "negate": [(False, "is"), (True, "is not")],
     "pairing": [
-        ("source", "Each generated picture against its source"),
+        ("source", "Generated with source"),
         ("listed", "Pairs that I pick"),
-        ("all", "Every picture against every other"),
+        ("all", "Each with every other"),
     ],
     "arrangement": [("side_by_side", "Side by side"), ("stacked", "One above the other")],
     "correlation": [("greater", "positive"), ("less", "negative"), ("either", "of either sign")],

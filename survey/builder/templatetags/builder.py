@@ -24,6 +24,7 @@ def _control(kind: str, node: Node, label: str, **options: Any) -> Document:
         "data-kind": kind,
         "data-was": json.dumps(node.value),
         "data-name": label,
+        "autocomplete": None if kind == "ticks" else "off",  # A browser would restore what an earlier visit held.
         "lang": options.get("language"),
         "placeholder": options.get("placeholder"),
         "aria-describedby": f"{node.id}:help" if "help" in options else None,
@@ -49,7 +50,7 @@ def words(context: Context, node: Node, label: str, language: str = "", **option
 
 @register.inclusion_tag(CONTROL)
 def field(kind: str, node: Node, label: str, **options: Any) -> Document:
-    """`kind` is text, code, number or switch. `quiet` hides the label from the eye."""
+    """`kind` is text (saved while it is typed), name, code, number or switch. `quiet` hides the label from the eye."""
     return _control(kind, node, label, **options)
 
 
