@@ -203,7 +203,8 @@ def _sniff_separator(start: str) -> str:
     if declared := _SEP_LINE.match(start):
         return declared[1]
     lines = start.replace("\0", "").split("\n")
-    sample = "\n".join(lines[: min(TOP_ROWS, max(2, len(lines) - 1))])
+    whole = lines[: min(TOP_ROWS, max(2, len(lines) - 1))]
+    sample = "\n".join(whole[: max(12, start.count("\n", 0, 20_000))])  # Sniffing takes a microsecond a character.
     if _LONE_DECIMALS.fullmatch(sample):
         return "\t"
     dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|")

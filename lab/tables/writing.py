@@ -30,7 +30,7 @@ def csv_cell(cell: Cell) -> str:
         text = f"'{cell}" if FORMULA.match(cell) else cell
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
     if isinstance(cell, datetime):
-        return f"{cell:%Y-%m-%d %H:%M:%S}"
+        return cell.isoformat(" ")[:19]
     if isinstance(cell, float):
         return repr(float(cell)).removesuffix(".0") if math.isfinite(cell) else ""
     return "" if cell is None else str(int(cell))

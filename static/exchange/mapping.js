@@ -25,7 +25,7 @@ function set(row, field, text) {
   if (!inputOf(row, field)) return;
   show(row, field, LISTS.includes(field) ? text.split("|").map((part) => part.trim()).filter(Boolean) : text.trim());
   Object.assign(column, { note: "", check: false });
-  row.classList.add("edited");
+  if (["use", "question", "no_answer"].includes(field)) row.classList.add("opened");
   if (field === "target") {
     if (text in state.uses) show(row, "use", state.uses[text]);
     if (column.use !== "pair") show(row, "answers", []);
@@ -89,6 +89,7 @@ form.addEventListener("paste", (event) => {
 let lastPicked = null;
 form.addEventListener("click", ({ target, shiftKey }) => {
   let range = [];
+  if ("more" in target.dataset) return target.closest("tr").classList.toggle("opened");
   if (target.id === "pick-all") range = rows;
   else if ("pick" in target.dataset) {
     const place = Number(target.closest("tr").dataset.place);

@@ -17,6 +17,7 @@ from survey.exchange.mapping.design import MappingError, design
 from survey.exchange.mapping.matching import match, reuse
 from survey.exchange.mapping.newcomers import Arrivals, Held, find_arrivals
 from survey.exchange.mapping.proposal import propose
+from survey.exchange.mapping.template import with_paper_template
 from survey.exchange.mapping.titles import KnownPicture, picture_key
 from survey.exchange.models import Import
 from survey.exchange.names import DEFINITION_SHEET
@@ -119,6 +120,9 @@ def _apply(preview: Preview) -> None:
     definition, applied = preview.base.definition, preview.mapping
     if preview.is_design:
         definition, applied = design(applied, definition, preview.library)
+        if not preview.base.columns and not definition.hypotheses:
+            definition, note = with_paper_template(definition)
+            preview.notes += filter(None, [note])
     converted = convert(preview.responses, applied, Layout(definition) if preview.is_design else preview.base)
     faults = () if converted.problems else find_faults(definition, for_participants=False)
     preview.problems += [*converted.problems, *(Problem(fault.message) for fault in faults)]

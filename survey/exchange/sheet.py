@@ -31,12 +31,15 @@ class Row:
     answered: int
     thumbnails: list[str]
     target: str  # In words.
+    is_own: bool  # The tool's own column, or a personal one.
     problem: str
+    note: str  # Left out where the row above has the same one.
 
 
 def sheet_context(preview: Preview) -> dict[str, Any]:
     targets = _targets(preview.base)
     problems = {problem.place: problem.message for problem in preview.problems}
+    columns = preview.mapping.columns
     rows = [
         Row(
             place=place,
@@ -47,12 +50,14 @@ def sheet_context(preview: Preview) -> dict[str, Any]:
             answered=int(field.cells.filled().sum()),
             thumbnails=[reverse("pictures:image", args=[sha, "thumbnail"]) for sha in _pictures(preview, column)],
             target=targets.get(column.target, ("", ""))[1],
+            is_own=column.use == "skip" and (bool(field.left_out) or column.note.startswith("Personal")),
             problem=problems.get(place, ""),
+            note="" if place and column.use != "skip" and columns[place - 1].note == column.note else column.note,
         )
-        for place, (field, column) in enumerate(zip(preview.responses.fields, preview.mapping.columns, strict=True))
+        for place, (field, column) in enumerate(zip(preview.responses.fields, columns, strict=True))
     ]
     table = preview.responses.table
-    used = [column for column in preview.mapping.columns if column.use != "skip"]
+    used = [column for column in columns if column.use != "skip"]
     return {
         "preview": preview,
         "summary": preview.summary(),
@@ -86,7 +91,8 @@ def _samples(field: Field, column: Assignment) -> list[str]:
     if column.use == "skip" and column.note.startswith("Personal"):
         return []
     commonest = (-field.cells.counts()).argsort(kind="stable")[: SAMPLES + 1].tolist()
-    return [quoted(value, 36)[1:-1] for code in commonest if (value := field.cells.values[code])][:SAMPLES]
+    samples = [quoted(value, 36)[1:-1] for code in commonest if (value := field.cells.values[code])][:SAMPLES]
+    return [sample for at, sample in enumerate(samples) if len("".join(samples[:at])) < 22]
 
 
 def _pictures(preview: Preview, column: Assignment) -> list[str]:

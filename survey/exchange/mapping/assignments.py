@@ -18,7 +18,7 @@ Use = Literal["skip", "rating", "pair", "scale", "choice", "ticks", "number", "c
 USES: dict[Use, str] = {
     "skip": "Leave out",
     "rating": "Rating of a picture",
-    "pair": "Choice between two pictures",
+    "pair": "Pair of pictures",
     "scale": "Rating of a statement",
     "choice": "Single choice",
     "ticks": "Several choices",

@@ -16,7 +16,7 @@ from lab import tables
 from lab.errors import InputError
 from lab.tables.spelling import MISSING, quoted
 from survey.definition import CONDITION
-from survey.exchange.mapping import scales
+from survey.exchange.mapping import scales, wordings
 from survey.exchange.mapping.assignments import Assignment, Mapping
 from survey.exchange.mapping.countries import country_of
 from survey.exchange.mapping.design import MappingError
@@ -186,7 +186,7 @@ def _hint(column: Assignment, target: Column) -> str:
     listed = ", ".join(
         column.answers[:12] or (labels[:12] if target.levels else [f"{target.low:g} to {target.high:g}"])
     )
-    return f"is not one of the answers ({listed[:200]}). Correct the cell, or list it in the mapping"
+    return f"is not one of the answers ({listed[:200]}). Correct the cell, or list the file's answers in that order"
 
 
 def _reader(column: Assignment, target: Column, layout: Layout) -> Callable[[str], Value | None]:
@@ -201,7 +201,8 @@ def _reader(column: Assignment, target: Column, layout: Layout) -> Callable[[str
     if target.kind == "pair" and column.answers and column.group != column.other_group:
         spellings += zip((column.group, column.other_group), target.levels, strict=True)
     if target.levels or not column.answers:
-        spellings += [(label, target.values[code]) for code, label in target.labels.items()]
+        for code, labelled in wordings.labels(target, layout).items():
+            spellings += [(label, target.values[code]) for label in labelled]
         spellings += [(str(value), value) for value in target.codes]
     spellings += zip(column.answers, target.codes, strict=False)
     exact = dict(spellings) if not column.answers else dict(zip(column.answers, target.codes, strict=False))

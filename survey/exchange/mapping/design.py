@@ -16,6 +16,7 @@ from survey.exchange.mapping.assignments import Assignment, Mapping
 from survey.exchange.mapping.titles import Library, picture_key, split_grid
 from survey.exchange.names import ANSWER, PERSON
 from survey.layout import Layout
+from survey.paper_design import SCENE_GROUPS
 
 Part = dict[str, Any]
 
@@ -187,7 +188,7 @@ class _Draft:
         home = (kind, column.section, questions)
         if home not in self.homes:
             facts: Part = {"pairing": "listed", "pairs": []} if is_pair else {"stimuli": []}
-            name = column.section or ("pairs" if is_pair else "ratings")
+            name = column.section or ("scenes" if column.group in SCENE_GROUPS else "pairs" if is_pair else "ratings")
             self.homes[home] = self.homes.get((kind, "", questions)) or self.section(
                 name, kind, type=kind, questions=[], shuffle=False, **facts
             )

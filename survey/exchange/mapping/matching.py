@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from lab.tables import fold
 from lab.tables.table import name_key
 from survey.definition import CONDITION, ChoiceSection
-from survey.exchange.mapping import scales
+from survey.exchange.mapping import scales, wordings
 from survey.exchange.mapping.assignments import UNANSWERED, Assignment, Mapping, Use, identities
 from survey.exchange.mapping.proposal import options_of, tick_options
 from survey.exchange.mapping.titles import picture_key
@@ -70,7 +70,7 @@ def match(mapping: Mapping, responses: Responses, layout: Layout) -> Mapping:
             continue
         exact = layout.column.get(field.tag) or by_key.get(fold(field.tag)) or by_key.get(fold(field.title))
         if exact and exact.kind != "side" and not field.left_out:
-            columns[place] = _aimed(column, exact)
+            columns[place] = _aimed(column, exact, layout)
         elif responses.design and column.use != "skip":
             columns[place] = _unmatched(column, "Belongs to a version of the study with another question here.")
         elif column.use == "condition":
@@ -90,7 +90,7 @@ def match(mapping: Mapping, responses: Responses, layout: Layout) -> Mapping:
     for by_order in (False, True):
         for (use, question), places in list(questions.items()):
             options = {key: targets for key, targets in asked.items() if key[0] == use}
-            if chosen := _same_question(question, len(places), options, by_order=by_order):
+            if chosen := _same_question(question, len(places), options, layout, by_order=by_order):
                 del questions[use, question]
                 _match_trials(columns, places, asked.pop(chosen), layout, guessed=by_order)
     for places in questions.values():
@@ -99,20 +99,25 @@ def match(mapping: Mapping, responses: Responses, layout: Layout) -> Mapping:
     return mapping.model_copy(update={"columns": columns})
 
 
-def _likeness(question: str, target: Column) -> float:
-    if name_key(question) == name_key(target.question):
+def _likeness(question: str, target: Column, layout: Layout) -> float:
+    """1 for the same key or words; 0 for words that are not similar."""
+    prompts = [fold(prompt) for prompt in wordings.prompts(target, layout)]
+    if name_key(question) == name_key(target.question) or fold(question) in prompts:
         return 1.0
-    matcher = SequenceMatcher(None, fold(question)[:300], fold(target.prompt)[:300], autojunk=False)
-    return matcher.ratio() if matcher.real_quick_ratio() >= SIMILAR and matcher.quick_ratio() >= SIMILAR else 0.0
+    matchers = (SequenceMatcher(None, fold(question)[:300], prompt[:300], autojunk=False) for prompt in prompts)
+    close = (m.ratio() for m in matchers if m.real_quick_ratio() >= SIMILAR and m.quick_ratio() >= SIMILAR)
+    return min(0.99, max(close, default=0.0))
 
 
 def _same_question(
-    question: str, count: int, options: dict[tuple[str, str, str], list[Column]], *, by_order: bool
+    question: str, count: int, options: dict[tuple[str, str, str], list[Column]], layout: Layout, *, by_order: bool
 ) -> tuple[str, str, str] | None:
     """At first only a question with the same words; then the likest, or the next with as many pictures."""
-    ranked = sorted(options, key=lambda key: (-_likeness(question, options[key][0]), len(options[key]) != count))
+    ranked = sorted(
+        options, key=lambda key: (-_likeness(question, options[key][0], layout), len(options[key]) != count)
+    )
     for key in ranked:
-        likeness = _likeness(question, options[key][0])
+        likeness = _likeness(question, options[key][0], layout)
         if likeness == 1 or (by_order and (likeness >= SIMILAR or len(options[key]) == count)):
             return key
     return None
@@ -156,7 +161,7 @@ def _match_trials(
             ]
             turned = _turned(column) if flipped else column
             check = {"note": " ".join(filter(None, notes)), "check": guessed or stage == 2}
-            columns[place] = _aimed(turned, target).model_copy(update=check)
+            columns[place] = _aimed(turned, target, layout).model_copy(update=check)
             targets.remove(target)
             waiting.remove(place)
     for place in waiting:
@@ -172,23 +177,25 @@ def _match_single(column: Assignment, layout: Layout, taken: set[str]) -> Assign
     if column.use == "ticks":
         for section in layout.definition.sections:
             is_ticks = isinstance(section, ChoiceSection) and section.multiple
-            if is_ticks and fold(column.question) in (fold(section.key), fold(layout.definition.say(section.prompt))):  # type: ignore[union-attr]
+            names = [section.key, *section.prompt.values()] if isinstance(section, ChoiceSection) else []
+            if is_ticks and fold(column.question) in map(fold, names):
                 return column.model_copy(update={"target": section.key, "answers": []})
     free = [c for c in layout.columns if c.is_answer and not c.stimuli and c.key not in taken]
-    best = max(free, key=lambda target: _likeness(column.question, target), default=None)
-    likeness = _likeness(column.question, best) if best else 0
+    best = max(free, key=lambda target: _likeness(column.question, target, layout), default=None)
+    likeness = _likeness(column.question, best, layout) if best else 0
     if best is None or likeness < SIMILAR:
         return _unmatched(column)
     guess = {"note": "Matched to a question with similar words.", "check": True} if likeness < 1 else {}
-    return _aimed(column, best).model_copy(update=guess)
+    return _aimed(column, best, layout).model_copy(update=guess)
 
 
-def _aimed(column: Assignment, target: Column) -> Assignment:
+def _aimed(column: Assignment, target: Column, layout: Layout) -> Assignment:
     """The study's own labels and numbers are understood anyway. Other spellings are kept if they line up with them."""
     in_words = target.kind in ("rating", "scale") and scales.first_point(column.answers) is None
-    labels = {scales.plain(label) for label in target.labels.values()}
+    labels = {scales.plain(label) for words in wordings.labels(target, layout).values() for label in words}
     lines_up = len(column.answers) == len(target.codes) and not labels >= set(map(scales.plain, column.answers))
     keep = lines_up and (in_words or (target.kind == "pair" and column.use == "pair"))
+    lined = wordings.line_up(column.answers, target, layout) if target.kind in ("choice", "attention") else []
     options = labels | set(map(scales.plain, target.levels))
     if target.kind == "pair" and keep:
         names = [{picture_key(stimulus.key), picture_key(stimulus.name)} for stimulus in target.stimuli]
@@ -198,9 +205,9 @@ def _aimed(column: Assignment, target: Column) -> Assignment:
         update={
             "use": USE_OF_KIND[target.kind],
             "target": target.key,
-            "answers": column.answers if keep else [],
+            "answers": column.answers if keep else lined,
             "no_answer": [cell for cell in column.no_answer if scales.plain(cell) not in options],
-            "note": "",
+            "note": "Its answers are matched to the study's by their numbers." if lined else "",
         }
     )
 

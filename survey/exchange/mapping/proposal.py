@@ -30,7 +30,7 @@ def propose(responses: Responses, library: Library) -> Mapping:
     """For a new study. `matching` then fits the proposal to a study that exists."""
     fields = responses.fields
     topics = read_topics(fields, library)
-    given = [_given(field) for field in fields]
+    given = [Counter[str]() if field.left_out else _given(field) for field in fields]
     families = [_family(field, topic, counts) for field, topic, counts in zip(fields, topics, given, strict=True)]
     pooled: dict[object, Counter[str]] = defaultdict(Counter)
     for family, counts in zip(families, given, strict=True):

@@ -251,3 +251,21 @@ def test_what_the_command_imports_before_anyone_has_joined_goes_to_the_first_adm
     command(tmp_path / "form.csv")
     first = make_member("first", is_admin=True)
     assert Study.objects.get().owner == Import.objects.get().owner == first
+
+
+def test_a_form_in_another_of_the_studys_languages_is_matched_by_its_words(researcher):
+    bands = [("young", "Under 20", "Meno di 20"), ("old", "20 or over", "20 o più")]
+    options = [{"key": key, "label": {"en": english, "it": italian}} for key, english, italian in bands]
+    age = {"type": "choice", "key": "age", "prompt": {"en": "Your age?", "it": "Quanti anni hai?"}, "options": options}
+    study = published(researcher, age, languages=["en", "it"])
+    bring(researcher, [["id", "Quanti anni hai?"], [1, "20 o più"], [2, "Meno di 20"]], study=study)
+    assert [person.values["age"] for person in stored(study)] == ["old", "young"]
+    assert preview([["id", "age"], [3, "<20"]], researcher, study=study).problems  # Both bands have a 20 in them.
+
+
+def test_age_bands_in_other_words_are_matched_by_their_numbers(researcher):
+    bands = {"young": "Under 20", "middle": "20–69", "old": "70 or over"}
+    options = [{"key": key, "label": {"en": label}} for key, label in bands.items()]
+    study = published(researcher, {"type": "choice", "key": "age", "prompt": {"en": "Age?"}, "options": options})
+    bring(researcher, [["id", "age"], [1, "70+"], [2, "<20"], [3, "20-69"]], study=study)
+    assert [person.values["age"] for person in stored(study)] == ["old", "young", "middle"]

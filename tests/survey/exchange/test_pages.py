@@ -55,6 +55,12 @@ def test_the_papers_form_is_corrected_imported_exported_and_undone(page, live_se
     ]
     assert [row["left_group"] for row in rows[34:]] == ["E", "E", "O2E", "O2E"] * 8 + ["GCult"] * 8
 
+    definition = Study.objects.get().draft
+    assert [(h.key, h.primary.kind) for h in definition.hypotheses] == [
+        ("H1", "rated_higher"), ("H2", "rated_higher"), ("H3", "correlates"), ("H4", "wins_pairs"),
+    ]  # fmt: skip
+    assert definition.hypotheses[1].primary.question == "how_much_do_you_like_it"
+
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text("The import of form.csv is undone.")).to_be_visible()

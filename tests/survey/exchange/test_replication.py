@@ -114,10 +114,23 @@ def test_both_scripts_reproduce_the_dashboard(study, rscript, tmp_path):
 
 
 def test_exports_give_the_same_results_when_imported_or_analysed(study, researcher, tmp_path):
-    original = collect(study).inquiry.document(["paper", "lmer"])
+    original = collect(study).inquiry.document(["repeated", "lmer"])
     for name in ("wide.csv", "long.csv", "responses.xlsx"):
-        assert collect(bring(researcher, download(study, name)).study).inquiry.document(["paper", "lmer"]) == original
+        assert (
+            collect(bring(researcher, download(study, name)).study).inquiry.document(["repeated", "lmer"]) == original
+        )
     (tmp_path / "long.csv").write_bytes(download(study, "long.csv"))
-    assert dashboard_numbers(analyze(tmp_path / "long.csv").document()) == pytest.approx(
-        dashboard_numbers(original)
+    assert dashboard_numbers(analyze(tmp_path / "long.csv").document()) == pytest.approx(dashboard_numbers(original))
+
+
+def test_the_simulated_file_imported_gives_the_papers_dashboard(researcher, shared_data):
+    path = shared_data / "responses" / "simulated" / "simulated_392.csv"
+    imported, analysed = (
+        collect(bring(researcher, path.read_bytes()).study).inquiry.document(),
+        analyze(path).document(),
     )
+    assert imported["participants"]["strata"] == {"all": 392, "under30": 117, "30plus": 275}
+    assert dashboard_numbers(imported) == pytest.approx(dashboard_numbers(analysed))
+    evidence = [[each["primary"]["safe"]["log10_e"] for each in side["hypotheses"]] for side in (imported, analysed)]
+    assert len(evidence[0]) == 4
+    assert evidence[0] == pytest.approx(evidence[1])
