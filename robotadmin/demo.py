@@ -3,7 +3,7 @@
 from lab.members.models import Member
 from robotadmin.models import Person, Robot
 from robotadmin.mopping import create_mopping
-from robotadmin.robots import direct_robot
+from robotadmin.robots import configure_robot, direct_robot
 
 
 def create_demo_robot(owner: Member | None = None) -> Robot:
@@ -16,6 +16,6 @@ def create_demo_robot(owner: Member | None = None) -> Robot:
         ]
     )
     robot = Robot.objects.create(name="Simulated robot")
-    robot.people.set(people)
+    configure_robot(robot, name=robot.name, may_move=False, people=people, by=owner)
     direct_robot(robot, person_id=people[0].pk, sequence_id=sequence.pk)
     return robot

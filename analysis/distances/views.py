@@ -108,7 +108,7 @@ def measurements(request: HttpRequest, pk: int) -> HttpResponse:
 def _choose_column(request: HttpRequest, measurements: Measurements) -> HttpResponse:
     uploads.choose_column(measurements, request.POST.get("column", ""))
     version = request.GET.get("version", "")
-    return redirect("distances:report", version) if version.isdecimal() else redirect("distances:index")
+    return redirect("distances:report", int(version)) if version.isdecimal() else redirect("distances:index")
 
 
 @member

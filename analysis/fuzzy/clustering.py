@@ -111,20 +111,24 @@ def variable_around(name: str, centres: Sequence[float], scores: Array | None = 
     return Numeric(name, *_domain(float(scores.min()), float(scores.max())), tuple(spots.tolist()), bells)
 
 
+def check_radius(radius: float) -> None:
+    if not 0.05 <= radius <= 2:
+        raise InputError(f"The cluster radius is {radius:g}. Give a share of the range between 0.05 and 2.")
+
+
 @lru_cache(maxsize=64)  # The rule editor asks for the same fits at every keystroke.
 def fit_variable(name: str, scores: tuple[float, ...], radius: float = RADIUS, clusters: int | None = None) -> Numeric:
     """The paper's three steps. `clusters` replaces the count that subtractive clustering finds."""
     points = np.sort(np.asarray(scores, dtype=float))
     if len(points) > _MAX_POINTS:
         points = np.quantile(points, np.linspace(0, 1, _MAX_POINTS), method="nearest")
-    distinct = np.unique(points)
+    distinct = np.unique(points.round(9))
     if len(points) < MIN_SCORES or len(distinct) < 2:
         raise InputError(
             f"“{name}” has {len(scores)} scores, {len(distinct)} of them different. "
             f"Clustering needs at least {MIN_SCORES} scores that are not all the same."
         )
-    if not 0.05 <= radius <= 2:
-        raise InputError(f"The cluster radius is {radius:g}. Give a share of the range between 0.05 and 2.")
+    check_radius(radius)
     start = subtractive_centres(points, radius)
     count = len(start) if clusters is None else clusters
     most = min(MAX_GRADES, len(distinct))

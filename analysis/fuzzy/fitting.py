@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from analysis.fuzzy.behaviours import BEHAVIOURS, DISTANCE, WIDEST, Behaviour
-from analysis.fuzzy.clustering import RADIUS, fit_variable, variable_around
+from analysis.fuzzy.clustering import RADIUS, check_radius, fit_variable, variable_around
 from analysis.fuzzy.controller import Controller, paper_controller
 from analysis.fuzzy.inference import Rule
 from analysis.fuzzy.names import MAX_GRADES, graded, in_sentence, listed, variable_name
@@ -19,6 +19,7 @@ MAX_COMBINATIONS = 5000
 
 def fit_controller(text: str, scores: Scores | None = None, *, radius: float = RADIUS) -> Controller:
     """Fits the variables that the rules mention. Without a table, individualism has the shipped memberships."""
+    check_radius(radius)
     script = read_script(text)
     variables: dict[str, Variable] = {}
 

@@ -1,6 +1,6 @@
 """Mamdani inference for one behaviour: minimum for "and" and for implication, maximum for "or" and to aggregate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,10 +51,9 @@ class RuleBase:
     def _conclusions(self) -> list[int]:
         return [self.behaviour.terms.index(rule.term) for rule in self.rules]
 
-    def strengths(self, degrees: Sequence[Sequence[Number]], arithmetic: Arithmetic) -> list[Number]:
-        """How strongly each rule fires, given each variable's degree in each of its terms."""
+    def strengths(self, degrees: Sequence[Sequence[Number]], arithmetic: Arithmetic) -> Iterator[Number]:
+        """How strongly each rule fires, given each variable's degree in each of its terms. A grid's are large."""
         least, most = arithmetic.least, arithmetic.most
-        strengths = []
         for alternatives in self._numbered:
             strength = 0.0
             for conditions in alternatives:
@@ -65,8 +64,7 @@ class RuleBase:
                         degree = most(degree, degrees[variable][term])
                     met = least(met, degree)
                 strength = most(strength, met)
-            strengths.append(strength)
-        return strengths
+            yield strength
 
     def heights(self, degrees: Sequence[Sequence[Number]], arithmetic: Arithmetic) -> list[Number]:
         """The height at which each of the behaviour's values is cut."""

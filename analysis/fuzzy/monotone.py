@@ -92,7 +92,8 @@ def tabulate(base: RuleBase, nominal: Sequence[int]) -> Table | None:
     if not any(directions):
         return None
     fine = {i: v for i, v in enumerate(base.variables) if isinstance(v, Numeric) and len(v.centres) > 1}
-    room = _MAX_CELLS / np.prod([len(span) for index, span in enumerate(spans) if index not in fine])
+    tables = np.prod([len(variable.terms) for variable in base.variables if variable.kind == "nominal"])
+    room = max(_MAX_CELLS / tables, _MAX_CELLS / 8) / np.prod([len(span) for index, span in enumerate(spans) if index not in fine])
     steps = min(int(room ** (1 / max(len(fine), 1))), _MAX_STEPS)
     axes = [
         np.linspace(fine[index].centres[0], fine[index].centres[-1], steps + 1) if index in fine else span.astype(float)

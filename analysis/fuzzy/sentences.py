@@ -15,7 +15,7 @@ MAX_LINES = 500
 MAX_LINE_LENGTH = 1000
 MAX_LEVELS = 50
 
-_NUMBER = r"-?\d{1,12}(?:\.\d+)?"
+_NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
 _RULE = re.compile(r"if (.+?),? then (.+)")
 _LEVELS = re.compile(r"(.+?) is (one of|ordered):? (.+)")
 _RANGE = re.compile(rf"(.+?) runs from ({_NUMBER}) ?(?:cm|%)? to ({_NUMBER}) ?(?:cm|%)?")

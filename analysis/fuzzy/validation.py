@@ -84,7 +84,7 @@ def validate(
     count = sum(map(len, samples))
     if count < MIN_MEASUREMENTS:
         why = f" {left_out[0].reason}" if left_out else ""
-        summary = f"Not tested yet: {count} measurements have a prediction, and a test needs {MIN_MEASUREMENTS}.{why}"
+        summary = f"Not tested yet: it takes {MIN_MEASUREMENTS} measurements with a prediction, and has {count}.{why}"
         return Validation(summary, count, (), left_out)
 
     output = controller.map_for(DISTANCE.name).base.behaviour

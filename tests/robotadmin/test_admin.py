@@ -119,6 +119,7 @@ def test_a_missing_variant_is_generated_with_one_click_and_shown_only_once_appro
     assert Job.objects.count() == 1
     run_jobs()
     variant = lab.second.variants.get()
+    assert variant.picture.made_from.culture == ""
     assert (variant.picture.made_from, variant.picture.culture) == (lab.second.picture, "Chinese")
     assert lab.state()["picture"]["fallback"]
     admin_client.post(reverse("robots:change_variant", args=[variant.pk]), {"approve": ""})

@@ -68,7 +68,7 @@ def test_a_studys_answers_test_the_mapping_as_they_arrive(version, study, answer
     ids = answer()
     page = researcher_client.get(url, {"stamp": stamp}).text
     assert "does better than a constant" in page
-    assert "18 imported participants, who dragged a distance on a screen (a proxy)" in page
+    assert "imported participants (n = 18), who dragged a distance on a screen (a proxy)" in page
     assert "<b>Private" not in page
     set_excluded(study, ids[:2], excluded=True, by=researcher)
     assert evidence.tests_of(version, researcher)[0].result.count == 16
