@@ -23,7 +23,7 @@ from tests.sites import ROOT, Site
 AT_ONCE = 32
 ROUNDS = 3
 FIELDS = [2] * 33 + [1] * 8  # The answers on each of the paper's screens.
-PEOPLE = {"ours": 192, "otree": 32, "bare": 64}  # In a round, so that each side's lasts some seconds.
+PEOPLE = {"ours": 160, "otree": 32, "bare": 64}  # In a round, so that each side's lasts some seconds.
 
 Person = Callable[[list[float]], Awaitable[None]]
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 
 from survey.models import Participation, Tally, Version
@@ -38,11 +39,12 @@ def set_counted(counts: Counter[str], people: Iterable[Participation], counted: 
 
 
 def release_idle(counts: Counter[str], version: Version, origin: str) -> None:
-    idle = Participation.objects.filter(
-        version__in=Version.objects.filter(study=version.study_id).values("pk"),
-        origin=origin,
-        state=Participation.State.ACTIVE,
-        counted__in=[True],  # Compared as a value, SQLite finds it in the index.
-        seen_at__lt=timezone.now() - timedelta(minutes=version.definition.active_minutes),
+    """Runs at every start and nearly always finds nobody, so it is plain SQL, which costs nothing to build."""
+    since = timezone.now() - timedelta(minutes=version.definition.active_minutes)
+    lock = " FOR UPDATE SKIP LOCKED" if connection.features.has_select_for_update_skip_locked else ""
+    idle = Participation.objects.raw(
+        "SELECT * FROM survey_participation WHERE version_id IN (SELECT id FROM survey_version WHERE study_id = %s)"
+        f" AND origin = %s AND state = 'active' AND counted = %s AND seen_at < %s{lock}",
+        [version.study_id, str(origin), True, connection.ops.adapt_datetimefield_value(since)],
     )
-    set_counted(counts, idle.select_for_update(skip_locked=True).prefetch_related("version"), False)
+    set_counted(counts, idle.prefetch_related("version"), False)

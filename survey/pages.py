@@ -119,9 +119,7 @@ def _page(template: str, language: str, context: dict[str, Any], settings: dict[
     settings |= {
         "language": language,
         "words": words,
-        "save": reverse("survey:save"),
-        "withdraw": reverse("survey:withdraw"),
-        "withdrawal": reverse("survey:withdrawal"),
+        **{name: reverse(f"survey:{name}") for name in ("save", "withdraw", "withdrawal")},
     }
     html = render_to_string(
         template, context | {"language": language, "direction": direction, "words": words, "settings": settings}

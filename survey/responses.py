@@ -93,7 +93,7 @@ def _participation(version: Version, person: Respondent, flags: int, origin: Ori
     )
 
 
-def participations_of(study: Study) -> QuerySet[Participation]:
+def participations_of(study: Study | int) -> QuerySet[Participation]:
     return Participation.objects.filter(version__in=Version.objects.filter(study=study).values("pk"))
 
 

@@ -1,6 +1,6 @@
 """Saving a participant's screens, and what follows from them: screening, quotas and completion.
 
-This is the busiest path of the site, so its three usual statements are plain SQL.
+This is the busiest path of the site, so its usual statements are plain SQL.
 """
 
 import json
@@ -15,12 +15,12 @@ from django.utils import timezone
 from survey.balance import locked_tally, release_idle, set_counted
 from survey.commits import commit
 from survey.layout import Value
-from survey.models import Answer, Origin, Participation, Record, Study
+from survey.models import Answer, Origin, Participation, Record, Study, layout_of
 from survey.reading import read_respondents
 from survey.records import pack
 from survey.replies import Reply
 from survey.responses import rule_exclusion
-from survey.sittings import Sitting, unknown_participant
+from survey.sittings import Sitting, forget, unknown_participant
 from survey.studies import close, has_planned_n
 
 State = Participation.State
@@ -37,6 +37,8 @@ class Progress:
 def save(sitting: Sitting, replies: Sequence[Reply]) -> Progress:
     """Store the screens that come next on the person's path, durably. The first answer to a screen stands."""
     progress = commit(partial(_save, sitting, replies))
+    if progress is None or progress.outcome:
+        forget(sitting)
     if progress is None:
         raise unknown_participant()
     return progress
@@ -105,7 +107,7 @@ def _is_late(sitting: Sitting) -> bool:
 
 
 def _row(sitting: Sitting) -> Participation:
-    person = Participation.objects.get(pk=sitting.id)
+    person = Participation.objects.raw("SELECT * FROM survey_participation WHERE id = %s", [sitting.id])[0]
     person.version = sitting.version
     return person
 
@@ -157,10 +159,6 @@ def _settle(sitting: Sitting, state: str) -> None:
     if had_record or state == State.COMPLETE:
         Study.objects.filter(pk=version.study_id).touch(retraction=had_record)
     if state == State.COMPLETE and not had_record and person.origin == Origin.REAL:
-        study = (
-            Study.objects.select_related("current")
-            .defer("draft_document", "current__document")
-            .get(pk=version.study_id)
-        )
-        if study.current and study.state != Study.State.CLOSED and has_planned_n(study.current):
-            close(study, by=None)
+        digest = Study.objects.filter(pk=version.study_id).values_list("current__digest", flat=True)[0]
+        if digest and has_planned_n(version.study_id, layout_of(digest).definition):
+            close(Study.objects.get(pk=version.study_id), by=None)

@@ -2,10 +2,10 @@
 
 import re
 import secrets
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
-from django.db.models import Q
 from django.utils import timezone
 
 from survey.balance import locked_tally, release_idle
@@ -16,6 +16,7 @@ from survey.plans import Plan, make_plan
 from survey.recruitment import Recruit
 
 TOKEN = re.compile(r"[0-9a-f]{32,64}")
+STEPS_IN_MEMORY = 200_000  # Of the plans of people who are answering; some tens of megabytes.
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,28 @@ class Sitting:
     plan: Plan
 
 
+_recent: dict[str, Sitting] = {}
+
+
 def version_behind(slug: str) -> Version:
     """What a new person who opens this link would answer, with its study."""
-    studies = Study.objects.defer("draft_document", "current__document", "piloted__document")
-    try:
-        study = studies.select_related("current", "piloted").get(Q(slug=slug) | Q(pilot_slug=slug))
-    except Study.DoesNotExist:
-        study = None
-    if study and (version := study.current if slug == study.slug else study.piloted):
-        version.study = study
-        return version
+    columns = (
+        "id, name, slug, state, closes_at, current_id, piloted_id"  # Building this query costs more than running it.
+    )
+    for study in Study.objects.raw(
+        f"SELECT {columns} FROM survey_study WHERE slug = %s OR pilot_slug = %s", [slug] * 2
+    ):
+        if pk := study.current_id if slug == study.slug else study.piloted_id:
+            version = copy(_version(slug, pk))
+            version.study = study
+            return version
     raise Refusal(404, "no_study", "No study has this address. Check the link that you were given.")
+
+
+@lru_cache(maxsize=1024)
+def _version(slug: str, pk: int) -> Version:
+    """A version never changes. The slug keeps two databases' versions of one id apart."""
+    return Version.objects.get(pk=pk)
 
 
 def admits(version: Version) -> str:
@@ -58,7 +70,7 @@ def start(version: Version, token: str, *, language: str, recruit: Recruit | Non
     outcome = commit(partial(_start, version, checked_token(token), language, recruit))
     if isinstance(outcome, Refusal):
         raise outcome
-    return outcome
+    return _remember(outcome[0]), outcome[1]
 
 
 def checked_token(token: object) -> str:
@@ -69,19 +81,26 @@ def checked_token(token: object) -> str:
 
 def find_sitting(token: object) -> Sitting:
     """May be from memory, and so find someone who has since withdrawn: every write checks the row itself."""
-    return _load(checked_token(token))
+    if sitting := _recent.get(token := checked_token(token)):
+        return sitting
+    for person in Participation.objects.filter(token=token).select_related("version").defer("version__document"):
+        return _remember(_sitting(person))
+    raise unknown_participant()
+
+
+def forget(sitting: Sitting) -> None:
+    _recent.pop(sitting.token, None)
 
 
 def unknown_participant() -> Refusal:
     return Refusal(404, "unknown", "Nothing is stored under this token. It was never used, or it was withdrawn.")
 
 
-@lru_cache(maxsize=4096)
-def _load(token: str) -> Sitting:
-    person = Participation.objects.filter(token=token).select_related("version").defer("version__document")[:1]
-    if not person:
-        raise unknown_participant()
-    return _sitting(person[0])
+def _remember(sitting: Sitting) -> Sitting:
+    if len(_recent) * max(len(sitting.plan.steps), 40) > STEPS_IN_MEMORY:
+        _recent.clear()
+    _recent[sitting.token] = sitting
+    return sitting
 
 
 def _sitting(person: Participation) -> Sitting:
@@ -92,7 +111,7 @@ def _sitting(person: Participation) -> Sitting:
 def _start(version: Version, token: str, language: str, recruit: Recruit | None) -> tuple[Sitting, bool] | Refusal:
     origin = Origin.PILOT if version.is_pilot else Origin.REAL
     with locked_tally(version.study_id, origin) as counts:
-        earlier = list(Participation.objects.filter(token=token))
+        earlier = list(Participation.objects.raw("SELECT * FROM survey_participation WHERE token = %s", [token]))
         if recruit and not earlier:
             same = {"recruitment_id__study": version.study_id, "recruitment_id__identifier": recruit.identifier}
             earlier = list(Participation.objects.filter(**same))

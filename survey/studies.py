@@ -88,7 +88,7 @@ def close(study: Study, *, by: Member | None) -> None:
 def reopen(study: Study, *, by: Member) -> None:
     if study.current and (faults := find_faults(study.current.definition)):
         raise InputError(f"This version can't be shown to participants. {faults[0].message}")
-    if study.current and has_planned_n(study.current):
+    if study.current and has_planned_n(study.pk, study.current.definition):
         raise InputError("The study has its planned number of people. Raise that number and publish, then reopen it.")
     _move(study, Study.State.OPEN, by, "reopened")
     if study.closes_at and study.closes_at <= timezone.now():
@@ -108,12 +108,12 @@ def close_due_studies() -> None:
         close(study, by=None)
 
 
-def has_planned_n(version: Version) -> bool:
+def has_planned_n(study_id: int, definition: Definition) -> bool:
     """Whether the study is to close at its planned N and has that many real people who count, in all its versions."""
-    definition = version.definition
     if not (definition.close_at_planned_n and definition.planned_n):
         return False
-    complete = participations_of(version.study).filter(origin=Origin.REAL, state=Participation.State.COMPLETE)
+    complete = participations_of(study_id).filter(origin=Origin.REAL, state=Participation.State.COMPLETE)
+    # Complete people hold a place unless excluded. With `in`, SQLite counts them from the index alone.
     return complete.filter(counted__in=[True]).count() >= definition.planned_n
 
 
