@@ -40,9 +40,8 @@ def main() -> None:
                     break
             print(f"{record['file']} {category} of {thing['area_px']} px: IoU {overlap:.2f}, {verdict}")
         for seen in unmatched:
-            print(
-                f"{record['file']} not annotated: {'found' if seen.sure else 'suggested'} {seen.object_class} {seen.box}"
-            )
+            verdict = "found" if seen.sure else "suggested"
+            print(f"{record['file']} not annotated: {verdict} {seen.object_class} {seen.box}")
     overlaps[f"all over {LEAST_AREA} px"] = [v for name, values in overlaps.items() if "," not in name for v in values]
     for name, values in overlaps.items():
         print(f"{name}: mean IoU {mean(values):.3f} of {len(values)}")

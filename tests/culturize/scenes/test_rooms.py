@@ -40,7 +40,7 @@ def test_a_room_is_found_drawn_corrected_and_paired(
     shared_data, starter, admin_client, run_jobs, django_capture_on_commit_callbacks
 ):
     for path in sorted((shared_data / "pottery/chinese").iterdir())[:2]:
-        add_picture(path.read_bytes(), name=path.name, object_class="Vase", culture="chinese", author="A museum")
+        add_picture(path.read_bytes(), name=path.name, object_class="vase", culture="chinese", author="A museum")
     kitchen = Image.open(shared_data / "rooms/interiors/pexels-7303782.jpg").reduce(2)
     picture = add_picture(kitchen, name="kitchen.png", author="A photographer")
     wish = {"pictures": [picture.pk], "rules": [{"object_class": "vase", "translator": starter.pk}]}
@@ -49,9 +49,9 @@ def test_a_room_is_found_drawn_corrected_and_paired(
 
     room = Room.objects.get()
     assert room.batch.job.state == "done", room.batch.job.error
-    assert sorted(room.pieces.filter(state="kept").values_list("object_class", flat=True)) == ["", "vase"]
+    assert list(room.pieces.filter(state="kept").values_list("object_class", flat=True)) == ["vase"]
     for version in (room.translated, room.pasted):
-        assert [changed(room, version)[point] for point in (VASE, CUP, KETTLE)] == [True, False, False]
+        assert [changed(room, version)[point] for point in (VASE, KETTLE)] == [True, False]
         assert (version.author, version.culture, version.made_from) == ("A photographer", "Chinese", picture)
     assert "A museum" in room.pasted.further_credits
     assert "Ornament after" in room.translated.further_credits
@@ -62,16 +62,15 @@ def test_a_room_is_found_drawn_corrected_and_paired(
     }
 
     api = f"/api/v1/rooms/{room.pk}/"
-    kettle = admin_client.post(f"{api}objects/", {"object_class": "vase", "clicks": [[*KETTLE, 1]]}, **JSON).json()
-    assert (kettle["tracing"], kettle["path"]) == (True, "")
-    for piece in room.pieces.filter(state="kept").exclude(pk=kettle["id"]):
-        admin_client.patch(f"/api/v1/room-objects/{piece.pk}/", {"state": "rejected"}, **JSON)
+    cup = admin_client.post(f"{api}objects/", {"object_class": "", "clicks": [[*CUP, 1]]}, **JSON).json()
+    assert (cup["tracing"], cup["path"]) == (True, "")
     assert admin_client.get(api).json()["is_stale"]
     admin_client.post(f"{api}draw/")
     run_jobs()
     room = Room.objects.get()
-    assert admin_client.get(f"/api/v1/room-objects/{kettle['id']}/").json()["path"].startswith("M")
-    assert [changed(room, room.translated)[point] for point in (VASE, KETTLE)] == [False, True]
+    assert admin_client.get(f"/api/v1/room-objects/{cup['id']}/").json()["path"].startswith("M")
+    for version in (room.translated, room.pasted):
+        assert [changed(room, version)[point] for point in (VASE, CUP)] == [True, False]
     assert not room.is_stale
     assert set(room.batch.results.pictures.all()) == {room.translated, room.pasted}
     download = admin_client.get(f"/rooms/{room.pk}/translated.png")

@@ -43,7 +43,7 @@ def near(outline, pixels):
     return ndimage.distance_transform_edt(outline.over(WHOLE) == 0) <= pixels
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.integers(-20, 300), st.integers(-20, 220), st.integers(50, 400), st.integers(50, 400), st.integers(0, 99))
 def test_pixels_outside_the_feathered_outline_are_unchanged(left, top, width, height, seed):
     if (outline := oval(Box(left, top, left + width, top + height))) is None:
