@@ -6,7 +6,7 @@ roughly where the object is, and a watershed between sure object and sure backdr
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import binary_fill_holes, gaussian_filter1d, maximum_filter1d
 
 from culturize.engine.rasters import Raster, blur, grow, resize, shrink, size_of, slope, spread
 
@@ -57,7 +57,7 @@ def _sure_regions(lab: Raster, smooth: Raster, sharp: Raster, hull: Raster, fram
 
 
 def _evened(region: Raster, lightness: Raster, sharp: Raster) -> Raster:
-    """On a symmetric object, a dark, flat or featureless bulge on one side is its shadow, and a notch is a slip of ours."""
+    """On a symmetric object, a dark bulge on one side is its shadow, and a notch is a slip of the outline."""
     rows = np.flatnonzero(region.any(1))
     top, waist = rows.min(), round(0.45 * rows.min() + 0.55 * rows.max())
     upper = region[top : waist + 1][region[top : waist + 1].any(1)]
@@ -79,8 +79,8 @@ def _evened(region: Raster, lightness: Raster, sharp: Raster) -> Raster:
             region = region & ~part
     # Thin level streaks are what is left of shadows on the table.
     region[waist:] = cv2.morphologyEx(region.astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 1), np.uint8))[waist:]
-    notches: Raster = mirror(region) & ~region & shrink(grow(region, 9), 9)
-    # Slivers are only the object's tilt, and the gap inside a handle never matches its twin exactly.
+    notches: Raster = mirror(region) & ~binary_fill_holes(region) & shrink(grow(region, 9), 9)
+    # Slivers are only the object's tilt.
     return region | grow(shrink(notches, 1), 2) & mirror(region)
 
 

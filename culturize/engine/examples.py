@@ -68,7 +68,7 @@ class Preparation:
                 return
             self.by_model[side] += 1
             coverage = outline_with_model(image)
-        cutout = Cutout.of(np.asarray(image), coverage).within(max(512, 2 * settings.side))
+        cutout = Cutout.of(np.asarray(image), coverage).within(max(384, 3 * settings.side // 2))
         buffer = io.BytesIO()
         Image.fromarray(np.dstack([cutout.rgb, cutout.mask])).save(buffer, "png", compress_level=1)
         embedding = embed([cutout])[0]

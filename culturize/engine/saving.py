@@ -2,7 +2,6 @@
 
 import pickle
 import zipfile
-from dataclasses import asdict
 from typing import IO, Any
 
 import torch
@@ -34,12 +33,12 @@ def load_preparation(file: IO[bytes]) -> Preparation:
 
 def save_training(training: Training, file: IO[bytes]) -> None:
     state = training.state() | {"best": training.best and _as_tensor(training.best)}
-    torch.save({"format": FORMAT, "names": training.names, "settings": asdict(training.settings), **state}, file)
+    torch.save({"format": FORMAT, **state}, file)
 
 
 def load_training(file: IO[bytes], preparation: Preparation) -> Training:
     saved = _load(file)
-    training = Training(preparation.examples, saved["names"], Settings(**saved["settings"]))
+    training = Training(preparation.examples, saved["names"], Settings(**saved["settings"]), saved["credit"])
     training.restore(saved | {"best": None if saved["best"] is None else saved["best"].numpy().tobytes()})
     return training
 

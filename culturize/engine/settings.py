@@ -14,7 +14,7 @@ QUICK_MINUTES = 10
 CLASSIC_EPOCHS = 200
 FEWEST = 4
 # Pictures of each set. Quick gains nothing from more, and takes a random sample of a larger one.
-MOST = {"quick": 600, "classic": 20_000}
+MOST = {"quick": 600, "classic": 5000}
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Record:
 
     step: int = 0
     seconds: float = 0.0  # on steps and checks
-    step_seconds: float = 0.0
+    seconds_per_step: float = 0.0  # the mean, without the first step, which warms up
     #: The step and the second at which the present budget began. Training further begins another.
     since: tuple[int, float] = (0, 0.0)
     losses: list[dict[str, float]] = field(default_factory=list)
@@ -60,8 +60,8 @@ class Record:
 
 
 class Training:
-    def __init__(self, examples: Sequence[Example], names: tuple[str, str], settings: Settings) -> None:
-        self.names, self.settings, self.hardware = names, settings, Hardware.best()
+    def __init__(self, examples: Sequence[Example], names: tuple[str, str], settings: Settings, credit: str = "") -> None:
+        self.names, self.settings, self.credit, self.hardware = names, settings, credit, Hardware.best()
         self.splits = [split_set(names[side], [e for e in examples if e.side == side], settings) for side in (0, 1)]
         self.record = Record()
         self.best: bytes | None = None
@@ -118,7 +118,7 @@ class Training:
             raise self._diverged()
         self.record.step += 1
         self.record.seconds += (elapsed := time.monotonic() - started)
-        self.record.step_seconds += elapsed
+        self.record.seconds_per_step += (elapsed - self.record.seconds_per_step) / max(1, self.record.step - 1)
         self._note(losses)
 
     def check(self) -> Image.Image:
@@ -147,6 +147,9 @@ class Training:
 
     def state(self) -> dict[str, Any]:
         return {
+            "names": self.names,
+            "settings": asdict(self.settings),
+            "credit": self.credit,
             "record": asdict(self.record),
             "best": self.best,
             "networks": self.trainee.networks.state_dict(),
@@ -173,6 +176,7 @@ class Training:
             names=self.names,
             size=self.settings.side,
             outlines=self.settings.outlines,
+            credit=self.credit,
             lenders=(first, second),
             settings=self.settings,
             step=self.record.step,
@@ -205,8 +209,12 @@ def rate_factor(progress: float) -> float:
 
 def check_requirements(settings: Settings) -> None:
     """Fetches the pretrained networks first, so that a missing one is named before any time is spent."""
-    for network in (NETWORK, evaluation.INCEPTION, *([BACKBONE] if settings.engine == "quick" else [])):
-        model_folder(network)
+    networks = [NETWORK, evaluation.INCEPTION, *([BACKBONE] if settings.engine == "quick" else [])]
+    try:
+        for network in networks:
+            model_folder(network)
+    except InputError as error:
+        raise InputError(f"{error} Training needs all of these: {', '.join(networks)}.") from error
     if settings.engine == "classic" and Hardware.best().device.type == "cpu" and hasattr(os, "sysconf"):
         # Linux ends a process that takes too much, leaving it no chance to explain.
         needed = 1.5e9 + 1e9 * (settings.side / 256) ** 2

@@ -102,7 +102,7 @@ class Translator:
         Without a mask, quick outlines the object itself. Each `variant` borrows from another swatch, whose credit
         is in the result's `info["credit"]`.
         """
-        painter = self.painter(reverse)
+        painter, image = self.painter(reverse), image.convert("RGB")
         if mask is None:
             mask = outline(image) if self.card.outlines else whole(image)
         rgb = np.array(image)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.db import connection
 from django.db.models.signals import post_migrate
 
 
@@ -14,4 +15,6 @@ class TranslatorsConfig(AppConfig):
 def _install_starter(**kwargs: Any) -> None:
     from culturize.translators.files import install_starter
 
-    install_starter()
+    # Migrating one other app sends the signal too.
+    if "translators_translator" in connection.introspection.table_names():
+        install_starter()

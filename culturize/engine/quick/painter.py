@@ -10,7 +10,7 @@ from torch import Tensor
 
 from culturize.engine.cutouts import Cutout
 from culturize.engine.hardware import Hardware
-from culturize.engine.quick.generator import Generator, paint
+from culturize.engine.quick.generator import STRIDE, Generator, paint
 from culturize.engine.quick.planes import Planes, Window, draw_planes
 from culturize.engine.quick.surfaces import read_surface
 from culturize.engine.quick.swatches import Swatch, choose_swatch
@@ -49,10 +49,10 @@ class QuickPainter:
         device = self.generator.out.weight.device
         surface = read_surface(cutout, self.usual_pigment)
         swatch = self.swatches[choose_swatch(self.swatches, cutout, variant)]
-        columns, rows = size_of(cutout.mask, self.span / cutout.span / 8)
-        seen = Window((8 * columns, 8 * rows), (-16, -16), (8 * columns + 32, 8 * rows + 32))
+        columns, rows = (STRIDE * cells for cells in size_of(cutout.mask, self.span / cutout.span / STRIDE))
+        seen = Window((columns, rows), (-STRIDE, -STRIDE), (columns + 2 * STRIDE, rows + 2 * STRIDE))
         dials = self.generator.dials(Planes.stack([draw_planes(surface, swatch, seen)], device))
-        coarse = dials[0, :, 8:-8, 8:-8].cpu().numpy()
+        coarse = dials[0, :, 1:-1, 1:-1].cpu().numpy()
 
         width, height = whole = size_of(cutout.mask)
         step, overlap = max(64, STRIP_PIXELS // width), round(cutout.span / 25) + 4

@@ -60,8 +60,7 @@ class Planes(NamedTuple):
     height: Tensor
     room: Tensor
     ornament: Tensor  # the swatch's ink, where there is room for it
-    inlay: Tensor  # the swatch's ink everywhere, from -1 to 1
-    tint: Tensor  # the swatch's colour that its ink leaves out
+    tint: Tensor  # the ornament's colour that its ink leaves out
     ground: Tensor
     pigment: Tensor
     source: Tensor
@@ -70,17 +69,17 @@ class Planes(NamedTuple):
     @classmethod
     def stack(cls, samples: list[Raster], device: torch.device) -> Self:
         stacked = torch.from_numpy(np.stack(samples)).to(device)
-        return cls(*stacked.split([1] * 10 + [3] * 5, dim=1))
+        return cls(*stacked.split([1] * 9 + [3] * 5, dim=1))
 
 
 def draw_planes(surface: Surface, swatch: Swatch, window: Window) -> Raster:
-    """(25, height, width), in the order of `Planes`."""
+    """(24, height, width), in the order of `Planes`."""
     rgb = window.sample(surface.cutout.rgb, cv2.INTER_CUBIC).astype(np.float32) / 255
     own_ground = window.sample(surface.ground)
     shade, depth, room, across = cv2.split(window.sample(surface.layout))
     deviation = rgb - own_ground
     # The foot of the curve is flat, so that stains and noise on the ground do not become ink.
-    ink = np.clip((ink_of(deviation, surface.pigment) - 0.12) / 0.88, 0, 1.3)
+    ink = np.clip((ink_of(deviation, surface.pigment) - 0.16) / 0.84, 0, 1.3)
     grain = deviation @ LUMA - ink * float(surface.pigment @ LUMA)
     span = float(np.sqrt(window.whole[0] * window.whole[1]))
     height = np.broadcast_to(window.place(1)[:, None], ink.shape)
@@ -89,10 +88,10 @@ def draw_planes(surface: Surface, swatch: Swatch, window: Window) -> Raster:
     ornament = np.maximum(lent[..., 0] - 1.5 * (1 - room), 0)
     singles = [window.coverage(surface.cutout.mask), ink, blur(ink, max(0.5, WASH * span)), grain]
     pigment = np.broadcast_to(swatch.surface.pigment, rgb.shape)
-    colours = [lent[..., 1:] * room[..., None], ground, pigment, rgb, own_ground]
+    colours = [lent[..., 1:] * np.minimum(1.5 * ornament, 1)[..., None], ground, pigment, rgb, own_ground]
     return np.concatenate(
         [
-            np.stack([*singles, shade, depth, height, room, ornament, 2 * np.minimum(lent[..., 0], 1) - 1]),
+            np.stack([*singles, shade, depth, height, room, ornament]),
             *(colour.transpose(2, 0, 1) for colour in colours),
         ],
         dtype=np.float32,
@@ -125,6 +124,6 @@ def _crisp(ink: Raster, zoom: float) -> Raster:
     ink = blur(ink, 0.3 * zoom)
     low, high = (blur(extreme(ink, reach), zoom) for extreme in (cv2.erode, cv2.dilate))
     contrast = high - low + 1e-3
-    steepened = 0.5 + 0.5 * np.tanh(((ink - low) / contrast - 0.5) * min(7.0, 2 * zoom))
-    crisp: Raster = 0.3 * ink + 0.7 * (low + contrast * steepened)
+    steepened = 0.5 + 0.5 * np.tanh(((ink - low) / contrast - 0.5) * min(10.0, 2.5 * zoom))
+    crisp: Raster = 0.15 * ink + 0.85 * (low + contrast * steepened)
     return crisp

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from culturize.engine.cutouts import Cutout
-from culturize.engine.rasters import LUMA, Raster, blur, grow, shrink, spread
+from culturize.engine.rasters import LUMA, Raster, blur, grow, shrink, slope, spread
 
 READING_SPAN = 128
 # RGB to luma and two chromas. Chroma counts for more, since light and shade hardly change it.
@@ -27,6 +27,7 @@ class Surface:
     ground: Raster  # (h, w, 3) at the reading size
     layout: Raster  # (h, w, 4) at the reading size: shade, depth, room, place across the body
     inked: float  # the share of the object under figures
+    intricacy: float  # the mean slope of the ink
 
 
 def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface:
@@ -40,11 +41,12 @@ def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface
     light = ground @ LUMA
     shade = (light - light[inside].mean()) / (light[inside].mean() + 0.15)
     depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    depth = np.ones_like(depth) if cutout.is_close_up else np.tanh(depth / 8)
+    depth = np.ones_like(depth) if cutout.is_close_up else np.tanh(depth / 14)
     centre, reach = body_profile(inside, smoothing=0.05)
     across = (np.arange(inside.shape[1]) - centre[:, None]) / reach[:, None]
     layout = np.dstack([shade, depth, _room(ink, inside), across]).astype(np.float32)
-    return Surface(cutout, pigment, ground, layout, float((ink[inside] > 0.5).mean()))
+    inked, intricacy = (ink[inside] > 0.5).mean(), slope(ink.clip(0, 1))[inside].mean()
+    return Surface(cutout, pigment, ground, layout, float(inked), float(intricacy))
 
 
 def ink_of(deviation: Raster, pigment: Raster) -> Raster:
@@ -106,7 +108,7 @@ def _separate(rgb: Raster, inside: Raster, usual_pigment: Raster | None) -> tupl
         deviation = rgb - ground
         pigment = deviation[figure].mean(0)
         ink = ink_of(deviation, pigment)
-        bare = inside / (1 + (np.maximum(ink + 0.1, 0) / 0.25) ** 4)
+        bare = (inside & (ink <= max(0.5, ink[inside].min()))) / (1 + (np.maximum(ink + 0.1, 0) / 0.25) ** 4)
         figure = inside & (ink >= min(0.6, np.quantile(ink[inside], 0.98)))
     return ground, pigment
 
@@ -116,4 +118,4 @@ def _room(ink: Raster, inside: Raster) -> Raster:
     figures = inside & (blur(ink, 0.7) > 0.4)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(figures.astype(np.uint8))
     figures &= (stats[:, cv2.CC_STAT_AREA] >= 12)[labels]
-    return blur(grow(shrink(~grow(figures, 3), 5), 5).astype(np.float32), 1.2)
+    return blur(grow(shrink(~grow(figures, 3), 7), 7).astype(np.float32), 1.2)

@@ -20,7 +20,7 @@ from culturize.engine.quick.surfaces import (
     ink_of,
     read_surface,
 )
-from culturize.engine.rasters import Raster, blur, resize, size_of
+from culturize.engine.rasters import LUMA, Raster, blur, resize, size_of
 
 KEPT = 16
 CHOICES = 5
@@ -42,25 +42,29 @@ class Swatch:
     def layers(self) -> tuple[Raster, Raster]:
         """The ground (h, w, 3), and the ornament (h, w, 4): ink, and the RGB that ink leaves out."""
         rgb, pigment = self.surface.cutout.rgb, self.surface.pigment
-        ground = resize(self.surface.ground, size_of(rgb))
-        deviation = rgb.astype(np.float32) / 255 - ground
-        ink = np.clip(ink_of(deviation, pigment), 0, 1.5)
+        deviation = rgb.astype(np.float32) / 255 - resize(self.surface.ground, size_of(rgb))
+        ink = np.clip((ink_of(deviation, pigment) - 0.08) / 0.92, 0, 1.4)
+        # One colour, broadly lit: the lender's stains and the ghosts of its figures would show as blotches.
+        colour = np.median(self.surface.ground, axis=(0, 1))
+        light = blur((self.surface.ground - colour) @ LUMA, 6)[..., None]
+        ground = resize(colour + light, size_of(rgb))
         return ground, np.dstack([ink, blur(deviation - ink[..., None] * pigment, 0.8)])
 
 
 def choose_lenders(candidates: Sequence[Surface], usual: Raster, borrowers: Sequence[Surface]) -> list[Surface]:
     """The clearest and most typical objects whose proportions suit the borrowers."""
+    usual_intricacy = float(np.median([surface.intricacy for surface in candidates])) + 1e-6
     shapes = np.log([surface.cutout.aspect for surface in borrowers])
 
     def merit(surface: Surface) -> float:
         pigment, typical = OPPONENT @ surface.pigment, OPPONENT @ usual
-        strength = min(1.2, pigment @ typical / (typical @ typical + 1e-6))
+        strength = min(1.5, pigment @ typical / (typical @ typical + 1e-6))
         hue = pigment @ typical / (np.linalg.norm(pigment) * np.linalg.norm(typical) + 1e-6)
         misfit = np.quantile(np.abs(shapes - np.log(surface.cutout.aspect)), 0.25)
-        detail = min(1.0, surface.cutout.span / 256)
-        return float(strength + 2 * hue + detail - misfit - 3 * abs(surface.inked - 0.35))
+        detail = min(1.3, surface.cutout.span / 220) + min(1.2, surface.intricacy / usual_intricacy)
+        return float(strength + 2 * hue + 1.5 * detail - 1.5 * misfit - 3 * abs(surface.inked - 0.33))
 
-    return sorted(candidates, key=merit, reverse=True)[: min(KEPT, (len(candidates) + 1) // 2)]
+    return sorted(candidates, key=merit, reverse=True)[: min(KEPT, (len(candidates) + 5) // 4)]
 
 
 def cut_swatch(lender: Surface, usual_pigment: Raster) -> Swatch:

@@ -11,7 +11,7 @@ from torch.nn import functional as F
 from culturize.engine.cutouts import GREY, Cutout
 from culturize.engine.hardware import Hardware
 from culturize.engine.quick.critic import Critic, backbone_on
-from culturize.engine.quick.generator import Generator, paint
+from culturize.engine.quick.generator import Generator
 from culturize.engine.quick.painter import QuickPainter
 from culturize.engine.quick.planes import Planes, Window, draw_planes
 from culturize.engine.quick.surfaces import OPPONENT, read_surface, usual_pigment_of
@@ -20,12 +20,11 @@ from culturize.engine.rasters import LUMA, size_of
 
 BATCH = 4
 ZOOM = 1.4  # the largest scale of a crop, as a share of the working size
-RATES = (1e-3, 2e-3)  # generators, critics
-CYCLE, STRUCTURE, SMOOTHNESS, RESTRAINT = 1.0, 2.0, 1.0, 0.1
-WANTED_STRUCTURE = 0.75
+RATES = (5e-4, 1e-3)  # generators, critics
+CYCLE, STRUCTURE, RESTRAINT, CLIPPING = 0.5, 0.7, 0.06, 3.0  # beside 1 for the adversarial loss
+WANTED_STRUCTURE = 0.65
 AVERAGING = 0.98
-PAIRED = 0.75
-ADV, MATCH = 1.0, 15.0
+PAIRED = 0.75  # of real crops come from the swatch's own object, so that the critic compares like with like
 
 
 class QuickTrainee:
@@ -40,7 +39,6 @@ class QuickTrainee:
         ]
         self.lenders = [choose_lenders(self.surfaces[1 - s], self.pigments[1 - s], self.surfaces[s]) for s in (0, 1)]
         self.swatches = [[cut_swatch(lender, self.pigments[1 - s]) for lender in self.lenders[s]] for s in (0, 1)]
-        self.drift = torch.zeros(2, 448)
         self.generators = [Generator(), Generator()]
         self.averaged = copy.deepcopy(self.generators)
         self.critics = [Critic(), Critic()]  # each judges what the generator of the same index paints
@@ -68,17 +66,16 @@ class QuickTrainee:
 
     def _learn(self, side: int, rng: np.random.Generator) -> dict[str, Tensor]:
         planes, real, shown = self._batch(side, rng)
-        generator, critic = self.generators[side], self.critics[side]
         with self.hardware.autocast():
-            dials = generator.dials(planes)
-            fake = paint(planes, F.interpolate(dials, scale_factor=2, mode="bilinear"))
-            with torch.no_grad():
-                real_features = self.backbone(torch.lerp(torch.full_like(real, GREY / 255), real, shown))
-            fake_features = self.backbone(torch.lerp(torch.full_like(fake, GREY / 255), fake.clamp(0, 1), shown))
-            # One pass serves both players, who then take their own gradients from it.
-            scores = critic([torch.cat(pair) for pair in zip(real_features, fake_features, strict=True)])
+            fake, dials = self.generators[side](planes)
             cycle = self._cycle(1 - side, Planes(*(plane[:1] for plane in planes)), fake[:1])
-        weights = [F.adaptive_avg_pool2d(shown, score.shape[-1]) for score in scores]
+            grey = torch.full_like(real, GREY / 255)
+            with torch.no_grad():
+                real_features = self.backbone(grey.lerp(real, shown))
+            fake_features = self.backbone(grey.lerp(fake.clamp(0, 1), shown))
+            # One pass serves both players, who then take their own gradients from it.
+            scores = self.critics[side]([torch.cat(pair) for pair in zip(real_features, fake_features, strict=True)])
+        weights = [F.interpolate(F.avg_pool2d(shown, 8), score.shape[2:], mode="bilinear") for score in scores]
 
         def miss(rows: slice, target: float) -> Tensor:
             parts = [_mean((s[rows] - target) ** 2, w) for s, w in zip(scores, weights, strict=True)]
@@ -87,29 +84,12 @@ class QuickTrainee:
         reals, fakes = slice(BATCH), slice(BATCH, None)
         discriminator = (miss(reals, 1) + miss(fakes, 0)) / 2
         adversarial = miss(fakes, 1)
-        structure = 1 - _edge_correlation(planes.source, fake, planes.mask * (planes.depth > 0.25) * (1 - planes.room))
-        roughness = dials.diff(dim=2).square().mean() + dials.diff(dim=3).square().mean()
-        gaps = []
-        for r, f in zip(real_features, fake_features, strict=True):
-            w = F.adaptive_avg_pool2d(shown, f.shape[-1])
-            gaps.append(((f - r) * w).sum((0, 2, 3)) / (w.sum() + 1e-3))
-        gap = torch.cat(gaps)
-        match = 2 * (gap * self.drift[side].clone()).mean()
-        self.drift[side].lerp_(gap.detach(), 0.1)
-        total = (
-            MATCH * match + ADV * adversarial + CYCLE * cycle + STRUCTURE * F.relu(structure - (1 - WANTED_STRUCTURE))
-        )
-        total = total + SMOOTHNESS * roughness + RESTRAINT * dials.square().mean()
-        total = total + 3 * _mean((fake - fake.clamp(0, 1)).abs(), planes.mask)
-        discriminator.backward(inputs=list(critic.parameters()), retain_graph=True)
-        total.backward(inputs=[p for network in self.generators for p in network.parameters()])
-        return {
-            "generator": adversarial,
-            "discriminator": discriminator,
-            "cycle": cycle,
-            "structure": structure,
-            "match": 100 * match,
-        }
+        structure = 1 - _edge_correlation(planes.source, fake, planes.mask * (planes.depth > 0.15))
+        total = adversarial + CYCLE * cycle + STRUCTURE * F.relu(structure - (1 - WANTED_STRUCTURE))
+        total = total + RESTRAINT * dials.square().mean() + CLIPPING * _mean((fake - fake.clamp(0, 1)).abs(), planes.mask)
+        discriminator.backward(inputs=list(self.critics[side].parameters()), retain_graph=True)
+        total.backward(inputs=[parameter for network in self.generators for parameter in network.parameters()])
+        return {"generator": adversarial, "discriminator": discriminator, "cycle": cycle, "structure": structure}
 
     def _cycle(self, back: int, planes: Planes, fake: Tensor) -> Tensor:
         """The other generator, lent the source's own colours, must get the source's figures back."""
@@ -132,7 +112,7 @@ class QuickTrainee:
             ground=planes.source_ground,
             pigment=own_pigment.expand_as(fake),
         )
-        error = (self.generators[back](returning) - planes.source).abs()
+        error = (self.generators[back](returning)[0] - planes.source).abs()
         return _mean(error, planes.mask * (1 - planes.room))
 
     def _batch(self, side: int, rng: np.random.Generator) -> tuple[Planes, Tensor, Tensor]:

@@ -16,7 +16,7 @@ from culturize.engine.sources import Source
 from culturize.engine.training import Training
 from culturize.engine.translator import Translator
 from culturize.translators.samples.catalogue import CLASS_NAMES, CULTURES, FOLDER, OBJECTS, ROOMS, object_file, room_file
-from culturize.translators.samples.objects import draw_cutout, draw_object
+from culturize.translators.samples.objects import draw_cutout, draw_object, stage
 from culturize.translators.samples.rooms import draw_room
 
 SIDE = 640
@@ -41,17 +41,17 @@ def train() -> Translator:
 
 def write_objects(translator: Translator) -> None:
     for object_class, culture, number in product(CLASS_NAMES, CULTURES, range(OBJECTS)):
-        picture = draw_object(object_class, culture, number, SIDE)
-        _save(picture, object_file(object_class, culture, number))
-        translated = translator.translate(picture, reverse=culture == CULTURES[1])
-        _save(translated, object_file(object_class, culture, number, translated=True))
+        cutout = draw_cutout(object_class, culture, number, SIDE)
+        _save(stage(cutout, SIDE), object_file(object_class, culture, number))
+        translated = translator.painter(reverse=culture == CULTURES[1])(cutout)
+        _save(stage(translated, SIDE), object_file(object_class, culture, number, translated=True))
 
 
 def write_rooms(translator: Translator) -> None:
     """As in the paper: another culture's furniture is made European, or replaced by European furniture."""
     for number in range(ROOMS):
         european, other = (
-            {name: draw_cutout(name, culture, 10 + number + shift, SIDE) for shift, name in enumerate(CLASS_NAMES)}
+            {name: draw_cutout(name, culture, 10 + number + shift, SIDE if name == "sofa" else SIDE // 2) for shift, name in enumerate(CLASS_NAMES)}
             for culture in CULTURES
         )
         translated = {name: translator.painter(reverse=True)(cutout) for name, cutout in other.items()}

@@ -11,8 +11,8 @@ from culturize.engine.rasters import Raster, blur
 
 Colour = tuple[int, int, int]
 Box = tuple[float, float, float, float]  # left, top, right, bottom
-LIGHT = np.array([-0.42, -0.48, 0.77])
-GLINT = np.array([-0.36, -0.3, 0.883])
+LIGHT = np.array([-0.42, -0.48, 0.77], np.float32)
+GLINT = np.array([-0.36, -0.3, 0.883], np.float32)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Canvas:
 
     def _window(self, box: Box) -> tuple[tuple[slice, slice], Raster, Raster]:
         left, top, right, bottom = (round(edge * self.side) for edge in box)
-        x, y = np.meshgrid(np.arange(left, right), np.arange(top, bottom), sparse=True)
+        x, y = np.meshgrid(np.arange(left, right, dtype="f"), np.arange(top, bottom, dtype="f"), sparse=True)
         return (slice(top, bottom), slice(left, right)), (x + 0.5) / self.side, (y + 0.5) / self.side
 
     def _paint(
@@ -74,10 +74,11 @@ class Canvas:
         normal = normal / np.linalg.norm(normal, axis=2, keepdims=True)
         light = 0.5 + 0.54 * (normal @ LIGHT).clip(0)
         light += glow * (1.05 - light)
-        shine = finish.gloss * (150 * (normal @ GLINT).clip(0) ** 160 + 22 * (normal @ GLINT).clip(0) ** 10)
+        glint = (normal @ GLINT).clip(0.6)  # Smaller values give denormal powers, which are slow.
+        shine = finish.gloss * (150 * glint**160 + 22 * glint**10)
         colour = finish.colour_at(u, v) * light[..., None] + shine[..., None]
         covered = np.zeros_like(self.alpha)
         covered[window] = inside
         self.rgb *= 1 - 0.5 * blur(covered, self.side / 130)[..., None]  # its shadow on what is behind
-        self.rgb[window][inside] = colour[inside].clip(0, 255)
+        np.copyto(self.rgb[window], colour.clip(0, 255), where=inside[..., None])
         self.alpha = np.maximum(self.alpha, covered)

@@ -69,8 +69,11 @@ def draw_cutout(object_class: str, style: str, number: int, side: int) -> Cutout
 
 
 def draw_object(object_class: str, style: str, number: int, side: int) -> Image.Image:
+    return stage(draw_cutout(object_class, style, number, side), side)
+
+
+def stage(cutout: Cutout, side: int) -> Image.Image:
     """As in a catalogue: alone on a plain backdrop, with a soft shadow."""
-    cutout = draw_cutout(object_class, style, number, side)
     height, width = cutout.mask.shape
     top, left = (side - height) // 2, (side - width) // 2
     footprint = np.zeros((side, side), np.float32)

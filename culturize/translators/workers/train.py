@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from tempfile import TemporaryFile
@@ -26,24 +27,18 @@ from lab.pictures.models import Picture
 PREPARING, SCORING = 0.1, 0.05
 
 
+#: The run that this worker last paused, by the name of its saved state. Its next slice usually comes straight back
+#: here, and need not decode every picture again.
+_paused: dict[str, tuple[Preparation, Training]] = {}
+
+
 def train(run: Run) -> Again | None:
     translator = Translator.objects.get(pk=run.params["translator"])
-    settings = Settings(**translator.settings)
-    if not run.checkpoint:
-        run.progress(0, 1, "Fetching the pretrained networks", force=True)
-        check_requirements(settings)
-    preparation = Preparation()
-    if file := run.open_file("pictures"):
-        with file:
-            preparation = saving.load_preparation(file)
-    if file := run.open_file("state"):
-        with file:
-            training = saving.load_training(file, preparation)
-    elif _prepare(run, translator, preparation, settings):
-        training = Training(preparation.examples, translator.cultures(reverse=False), settings)
-        _record_split(run, translator, training)
-    else:
+    kept = _paused.get(run.job.files.get("state", ""))
+    _paused.clear()
+    if (opened := kept or _open_run(run, translator)) is None:
         return AGAIN
+    preparation, training = opened
     if "budget" in run.params and not run.checkpoint:
         training.extend(**run.params["budget"])
     save = partial(_save, run, translator, training, preparation)
@@ -55,6 +50,7 @@ def train(run: Run) -> Again | None:
             save(training.check())
         if run.should_pause():
             save(None)
+            _paused[run.job.files["state"]] = opened
             return AGAIN
     if not training.is_checked:
         save(training.check())
@@ -64,11 +60,28 @@ def train(run: Run) -> Again | None:
     with run.finish():
         Translator.objects.filter(pk=translator.pk).update(**card_fields(finished.card))
         translator.refresh_from_db()
-        try:
+        with suppress(InputError):  # The review page is full. It offers these pictures again.
             start_translating(translator, held_out_orders(translator), owner=run.job.owner)
-        except InputError:
-            return None  # The review page is full. The translator's page offers these pictures later.
     return None
+
+
+def _open_run(run: Run, translator: Translator) -> tuple[Preparation, Training] | None:
+    """None while there are more pictures to prepare."""
+    settings, preparation = Settings(**translator.settings), Preparation()
+    if not run.checkpoint:
+        run.progress(0, 1, "Fetching the pretrained networks", force=True)
+        check_requirements(settings)
+    if file := run.open_file("pictures"):
+        with file:
+            preparation = saving.load_preparation(file)
+    if file := run.open_file("state"):
+        with file:
+            return preparation, saving.load_training(file, preparation)
+    if not _prepare(run, translator, preparation, settings):
+        return None
+    training = Training(preparation.examples, translator.cultures(reverse=False), settings)
+    _record_split(run, translator, training)
+    return preparation, training
 
 
 def _prepare(run: Run, translator: Translator, preparation: Preparation, settings: Settings) -> bool:
@@ -78,7 +91,7 @@ def _prepare(run: Run, translator: Translator, preparation: Preparation, setting
         picture = given.picture
         credit = ", ".join(filter(None, [picture.title, picture.author, picture.licence]))
         role = "held out" if given.role == "held out" else None
-        sets[given.side].append(Source(picture.sha256, partial(_open, picture), picture.object_key, role, credit))
+        sets[given.side].append(Source(_name(picture), partial(_open, picture), picture.object_key, role, credit))
     paused = False
     for done, total in preparation.advance(sets, settings):
         run.progress(PREPARING * done / total, 1, f"Preparing pictures: {done} of {total}")
@@ -89,6 +102,10 @@ def _prepare(run: Run, translator: Translator, preparation: Preparation, setting
     return not paused
 
 
+def _name(picture: Picture) -> str:
+    return f"{picture.name} ({picture.sha256[:12]})"
+
+
 def _open(picture: Picture, max_side: int) -> Image.Image:
     return open_picture(picture, max_side=max_side)
 
@@ -97,7 +114,7 @@ def _record_split(run: Run, translator: Translator, training: Training) -> None:
     roles = training.roles(0) | training.roles(1)
     given = list(translator.run_pictures.select_related("picture"))
     for row in given:
-        row.role = roles.get(row.picture.sha256, "")
+        row.role = roles.get(_name(row.picture), "")
     with run.commit():
         translator.run_pictures.bulk_update(given, ["role"], batch_size=500)
 

@@ -2,7 +2,7 @@ import os
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -73,7 +73,6 @@ class Command(LabCommand):
         self._train(training, out, folder)
         self.stderr.write("Scoring held-out pictures")
         model = training.finish()
-        model = replace(model, card=replace(model.card, credit=options["credit"]))
         _write(out, lambda file: file.write(model.to_bytes()))
         record = training.record
         return {
@@ -86,7 +85,7 @@ class Command(LabCommand):
             "best_step": record.best_step,
             "seconds": record.seconds,
             "seconds_preparing": preparing,
-            "seconds_per_step": record.step_seconds / record.step,
+            "seconds_per_step": record.seconds_per_step,
             "held_out": [[example.name for example in split.held_out] for split in training.splits],
             "left_out": preparation.left_out,
             "checks": record.checks,
@@ -124,7 +123,7 @@ class Command(LabCommand):
             for _, bar.total in preparation.advance(sets, settings):
                 bar.update()
         first, second = options["names"] or (path.resolve().name for path in folders)
-        training = Training(preparation.examples, (first, second), settings)
+        training = Training(preparation.examples, (first, second), settings, options["credit"])
         for earlier in (*folder.glob("state"), *folder.glob("grid-*.jpg")):
             earlier.unlink()
         _write(folder / "pictures", partial(saving.save_preparation, preparation))

@@ -1,0 +1,92 @@
+import io
+
+import pytest
+import torch
+
+from culturize.engine import saving
+from culturize.engine.classic import trainee
+from culturize.engine.classic.networks import Layout
+from culturize.engine.examples import Preparation
+from culturize.engine.settings import Settings
+from culturize.engine.sources import Source
+from culturize.engine.training import Training, check_requirements
+from culturize.engine.translator import Translator
+from lab.errors import InputError
+from tests.culturize.drawings import drawn_set
+
+NAMES = ("European", "East Asian")
+
+
+@pytest.fixture(scope="module")
+def prepared():
+    sets = [[Source(str(n), lambda side, p=p: p) for n, p in enumerate(drawn_set(name))] for name in NAMES]
+    preparation, file = Preparation(), io.BytesIO()
+    next(preparation.advance(sets, Settings()))
+    saving.save_preparation(preparation, file)
+    preparation = saving.load_preparation(io.BytesIO(file.getvalue()))
+    assert list(preparation.advance(sets, Settings())) == [(done, 8) for done in range(2, 9)]
+    return preparation
+
+
+@pytest.fixture(autouse=True)
+def narrow_classic_networks(monkeypatch):
+    monkeypatch.setattr(trainee, "Layout", lambda: Layout(filters=4, blocks=1))
+    monkeypatch.setattr(trainee, "POOL", 2)
+
+
+@pytest.mark.parametrize("engine", ["quick", "classic"])
+def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(prepared, engine):
+    unbroken, file = Training(prepared.examples, NAMES, Settings(engine, steps=6, size=32, seed=3)), io.BytesIO()
+    start = {name: value.clone() for name, value in unbroken.trainee.networks.state_dict().items()}
+    for _ in range(3):
+        unbroken.step()
+    saving.save_training(unbroken, file)
+    resumed = saving.load_training(io.BytesIO(file.getvalue()), prepared)
+    for training in (unbroken, resumed):
+        while training.progress < 1:
+            training.step()
+    end = unbroken.trainee.networks.state_dict()
+    torch.testing.assert_close(resumed.trainee.networks.state_dict(), end, rtol=0, atol=0)
+    assert resumed.record.losses == unbroken.record.losses
+    assert not torch.equal(*(state[next(iter(start))] for state in (start, end)))
+
+
+def test_a_worse_checkpoint_and_then_divergence_both_leave_the_best_one(prepared):
+    training = Training(prepared.examples, NAMES, Settings(steps=9, size=32))
+    training.step()
+    training.check()
+    for swatches in training.trainee.swatches:  # With no pigment, the figures vanish.
+        for swatch in swatches:
+            swatch.surface.pigment[:] = 0
+    training.step()
+    training.check()
+    training.trainee.generators[0].out.bias.data.fill_(torch.nan)
+    with pytest.raises(InputError, match=r"diverged at step 3.*from step 1, is kept.*another seed"):
+        training.step()
+    card = Translator.load(training.best).card
+    assert (card.step, card.settings.steps, sorted(card.pictures[0].values())) == (1, 9, ["held out"] + ["train"] * 3)
+
+
+def test_running_out_of_memory_names_the_remedy(prepared):
+    training = Training(prepared.examples, NAMES, Settings("classic", size=32))
+    training.trainee.step = lambda seed, step: torch.empty(2**50)
+    with pytest.raises(InputError, match="not enough memory to train at 32 px. Choose a smaller size, or the quick"):
+        training.step()
+
+
+def test_without_a_model_hub_training_names_the_weights_and_how_to_supply_them(monkeypatch, tmp_path):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.delenv("BRUSHSTROKE_MODELS", raising=False)
+    with pytest.raises(InputError) as refusal:
+        check_requirements(Settings())
+    for word in ("dinov2-small", "resnet18", "inception_v3", "BRUSHSTROKE_MODELS"):
+        assert word in str(refusal.value)
+
+
+@pytest.mark.parametrize("wrong", [{"minutes": 0}, {"minutes": float("nan")}, {"steps": 0}, {"size": 30}, {"size": 4096}, {"held_out": 10}])
+def test_impossible_settings_are_refused(wrong):
+    with pytest.raises(InputError, match="must be"):
+        Settings(**wrong)
