@@ -55,7 +55,9 @@ def main(model: Path) -> None:
         }
         for name, paint in painters.items():
             scores = evaluate(paint, splits[side], splits[1 - side])
-            gaps = ("{:.0%} ({:.0%} to {:.0%})".format(gap.closed, *gap.interval) for gap in (scores.whole, scores.close_up))
+            gaps = (
+                "{:.0%} ({:.0%} to {:.0%})".format(gap.closed, *gap.interval) for gap in (scores.whole, scores.close_up)
+            )
             print(f"| {name} | {' | '.join(gaps)} | {scores.structure:.2f} | {scores.fid:.0f} |", flush=True)
 
 

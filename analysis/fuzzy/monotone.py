@@ -93,7 +93,9 @@ def tabulate(base: RuleBase, nominal: Sequence[int]) -> Table | None:
         return None
     fine = {i: v for i, v in enumerate(base.variables) if isinstance(v, Numeric) and len(v.centres) > 1}
     tables = np.prod([len(variable.terms) for variable in base.variables if variable.kind == "nominal"])
-    room = max(_MAX_CELLS / tables, _MAX_CELLS / 8) / np.prod([len(span) for index, span in enumerate(spans) if index not in fine])
+    room = max(_MAX_CELLS / tables, _MAX_CELLS / 8) / np.prod(
+        [len(span) for index, span in enumerate(spans) if index not in fine]
+    )
     steps = min(int(room ** (1 / max(len(fine), 1))), _MAX_STEPS)
     axes = [
         np.linspace(fine[index].centres[0], fine[index].centres[-1], steps + 1) if index in fine else span.astype(float)

@@ -60,7 +60,9 @@ class Record:
 
 
 class Training:
-    def __init__(self, examples: Sequence[Example], names: tuple[str, str], settings: Settings, credit: str = "") -> None:
+    def __init__(
+        self, examples: Sequence[Example], names: tuple[str, str], settings: Settings, credit: str = ""
+    ) -> None:
         self.names, self.settings, self.credit, self.hardware = names, settings, credit, Hardware.best()
         self.splits = [split_set(names[side], [e for e in examples if e.side == side], settings) for side in (0, 1)]
         self.record = Record()

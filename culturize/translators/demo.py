@@ -25,8 +25,14 @@ def create_demo_pictures() -> PictureSet:
         for name, culture, number in objects
     }
     for number in range(ROOMS):
-        drawn[room_file(number, "original")] = {"kind": Picture.Kind.SCENE, "culture": CULTURES[1], "title": "Drawn room"}
-    sources = _add({path: {"author": "Brushstroke", "object_key": path.stem, **drawn[path]} for path in drawn}, pictures)
+        drawn[room_file(number, "original")] = {
+            "kind": Picture.Kind.SCENE,
+            "culture": CULTURES[1],
+            "title": "Drawn room",
+        }
+    sources = _add(
+        {path: {"author": "Brushstroke", "object_key": path.stem, **drawn[path]} for path in drawn}, pictures
+    )
 
     made: Labelled = {
         object_file(name, culture, number, translated=True): {

@@ -13,8 +13,8 @@ from brushstroke.demo import fill_demo
 from lab.members.access import Rule
 from lab.members.models import Member
 from lab.pictures.models import Picture
+from robotadmin.credentials import issue_key
 from robotadmin.models import Robot
-from robotadmin.robots import issue_key
 from survey.models import Share, Study
 from tests.brushstroke.routes import all_routes
 from tests.survey.studies import Visitor

@@ -86,7 +86,9 @@ class QuickTrainee:
         adversarial = miss(fakes, 1)
         structure = 1 - _edge_correlation(planes.source, fake, planes.mask * (planes.depth > 0.15))
         total = adversarial + CYCLE * cycle + STRUCTURE * F.relu(structure - (1 - WANTED_STRUCTURE))
-        total = total + RESTRAINT * dials.square().mean() + CLIPPING * _mean((fake - fake.clamp(0, 1)).abs(), planes.mask)
+        total = (
+            total + RESTRAINT * dials.square().mean() + CLIPPING * _mean((fake - fake.clamp(0, 1)).abs(), planes.mask)
+        )
         discriminator.backward(inputs=list(self.critics[side].parameters()), retain_graph=True)
         total.backward(inputs=[parameter for network in self.generators for parameter in network.parameters()])
         return {"generator": adversarial, "discriminator": discriminator, "cycle": cycle, "structure": structure}

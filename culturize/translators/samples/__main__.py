@@ -15,7 +15,15 @@ from culturize.engine.settings import Settings
 from culturize.engine.sources import Source
 from culturize.engine.training import Training
 from culturize.engine.translator import Translator
-from culturize.translators.samples.catalogue import CLASS_NAMES, CULTURES, FOLDER, OBJECTS, ROOMS, object_file, room_file
+from culturize.translators.samples.catalogue import (
+    CLASS_NAMES,
+    CULTURES,
+    FOLDER,
+    OBJECTS,
+    ROOMS,
+    object_file,
+    room_file,
+)
 from culturize.translators.samples.objects import draw_cutout, draw_object, stage
 from culturize.translators.samples.rooms import draw_room
 
@@ -26,7 +34,10 @@ TRAINING_NUMBERS = range(100, 108)
 
 def train() -> Translator:
     sets = [
-        [Source(f"{c} {n}", partial(_draw_for_training, c, culture, n)) for c, n in product(CLASS_NAMES, TRAINING_NUMBERS)]
+        [
+            Source(f"{c} {n}", partial(_draw_for_training, c, culture, n))
+            for c, n in product(CLASS_NAMES, TRAINING_NUMBERS)
+        ]
         for culture in CULTURES
     ]
     preparation = Preparation()
@@ -51,7 +62,10 @@ def write_rooms(translator: Translator) -> None:
     """As in the paper: another culture's furniture is made European, or replaced by European furniture."""
     for number in range(ROOMS):
         european, other = (
-            {name: draw_cutout(name, culture, 10 + number + shift, SIDE if name == "sofa" else SIDE // 2) for shift, name in enumerate(CLASS_NAMES)}
+            {
+                name: draw_cutout(name, culture, 10 + number + shift, SIDE if name == "sofa" else SIDE // 2)
+                for shift, name in enumerate(CLASS_NAMES)
+            }
             for culture in CULTURES
         )
         translated = {name: translator.painter(reverse=True)(cutout) for name, cutout in other.items()}

@@ -38,7 +38,9 @@ class Canvas:
         self.rgb = np.zeros((side, side, 3), np.float32)  # premultiplied by alpha
         self.alpha = np.zeros((side, side), np.float32)
 
-    def lathe(self, profile: Sequence[tuple[float, float]], finish: Finish, centre: float = 0.5, glow: float = 0) -> None:
+    def lathe(
+        self, profile: Sequence[tuple[float, float]], finish: Finish, centre: float = 0.5, glow: float = 0
+    ) -> None:
         """Turned about an upright axis. The profile gives (height, radius) from top to bottom."""
         heights, radii = np.array(profile).T
         window, x, y = self._window((centre - radii.max(), heights[0], centre + radii.max(), heights[-1]))
@@ -51,7 +53,9 @@ class Canvas:
         normal = np.dstack([across, np.broadcast_to(-curve(y, 1).clip(-2, 2), across.shape), facing])
         self._paint(window, np.abs(x - centre) < radius, normal, finish, u, v, glow)
 
-    def cushion(self, box: Box, finish: Finish, *, corners: float = 8, pinch: float = 0, repeat: float | None = None) -> None:
+    def cushion(
+        self, box: Box, finish: Finish, *, corners: float = 8, pinch: float = 0, repeat: float | None = None
+    ) -> None:
         """Stuffed. `pinch` draws the sides in, as on a pillow; `repeat` is the sheet's size, if not the box's."""
         window, x, y = self._window(box)
         width, height = box[2] - box[0], box[3] - box[1]
@@ -60,7 +64,10 @@ class Canvas:
         swell = np.sqrt(((1 - across**2).clip(0) * (1 - down**2).clip(0)) ** 0.8)
         rise_down, rise_across = np.gradient(swell * 0.2 * min(width, height) * self.side)
         normal = np.dstack([-rise_across, -rise_down, np.ones_like(swell)])
-        u, v = (0.5 + (0.42 * t + 0.08 * t**3) * (span / repeat if repeat else 1) for t, span in ((across, width), (down, height)))
+        u, v = (
+            0.5 + (0.42 * t + 0.08 * t**3) * (span / repeat if repeat else 1)
+            for t, span in ((across, width), (down, height))
+        )
         self._paint(window, np.abs(across) ** corners + np.abs(down) ** corners < 1, normal, finish, u, v, 0)
 
     def _window(self, box: Box) -> tuple[tuple[slice, slice], Raster, Raster]:
@@ -69,7 +76,14 @@ class Canvas:
         return (slice(top, bottom), slice(left, right)), (x + 0.5) / self.side, (y + 0.5) / self.side
 
     def _paint(
-        self, window: tuple[slice, slice], inside: Raster, normal: Raster, finish: Finish, u: Raster, v: Raster, glow: float
+        self,
+        window: tuple[slice, slice],
+        inside: Raster,
+        normal: Raster,
+        finish: Finish,
+        u: Raster,
+        v: Raster,
+        glow: float,
     ) -> None:
         normal = normal / np.linalg.norm(normal, axis=2, keepdims=True)
         light = 0.5 + 0.54 * (normal @ LIGHT).clip(0)

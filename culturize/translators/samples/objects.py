@@ -1,7 +1,7 @@
 """Vases, sofas, pillows and lamps. The same class, style and number always give the same object."""
 
-from dataclasses import dataclass, replace
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,8 +11,8 @@ from PIL import Image
 from culturize.engine.cutouts import Cutout
 from culturize.engine.rasters import blur, resize
 from culturize.translators.samples.canvas import Canvas, Colour, Finish
-from culturize.translators.samples.ornament import draw_sheet
 from culturize.translators.samples.catalogue import CULTURES
+from culturize.translators.samples.ornament import draw_sheet
 
 PALETTES: dict[str, list[tuple[Colour, Colour]]] = {
     "European": [
@@ -26,7 +26,11 @@ PALETTES: dict[str, list[tuple[Colour, Colour]]] = {
         ((246, 243, 236), (38, 56, 128)),
     ],
 }
-BRASS, WALNUT, LACQUER = Finish((196, 152, 70), gloss=1), Finish((96, 58, 34), gloss=0.4), Finish((52, 30, 28), gloss=0.6)
+BRASS, WALNUT, LACQUER = (
+    Finish((196, 152, 70), gloss=1),
+    Finish((96, 58, 34), gloss=0.4),
+    Finish((52, 30, 28), gloss=0.6),
+)
 # Radii at even steps from lip to foot: amphora, krater and urn; meiping, ginger jar and bottle.
 VASES = {
     "European": [
@@ -77,7 +81,9 @@ def stage(cutout: Cutout, side: int) -> Image.Image:
     height, width = cutout.mask.shape
     top, left = (side - height) // 2, (side - width) // 2
     footprint = np.zeros((side, side), np.float32)
-    footprint[top + height - side // 60 : top + height + side // 90, left : left + width] = cutout.mask[-height // 8 :].max(0) / 255
+    footprint[top + height - side // 60 : top + height + side // 90, left : left + width] = (
+        cutout.mask[-height // 8 :].max(0) / 255
+    )
     backdrop = np.linspace(BACKDROP[0], BACKDROP[1], side)[:, None] * (1 - 0.3 * blur(footprint, side / 40))[..., None]
     picture = Image.fromarray(backdrop.round().astype(np.uint8))
     picture.paste(Image.fromarray(cutout.rgb), (left, top), Image.fromarray(cutout.mask))
@@ -96,7 +102,9 @@ def _vase(canvas: Canvas, design: Design, top: float = 0.09, bottom: float = 0.9
 def _pillow(canvas: Canvas, design: Design) -> None:
     half = design.rng.uniform(0.33, 0.38)
     box = (0.12, 0.5 - half, 0.88, 0.5 + half)
-    canvas.cushion((box[0] - 0.012, box[1] - 0.012, box[2] + 0.012, box[3] + 0.012), design.trim, corners=50, pinch=0.085)
+    canvas.cushion(
+        (box[0] - 0.012, box[1] - 0.012, box[2] + 0.012, box[3] + 0.012), design.trim, corners=50, pinch=0.085
+    )
     cover = replace(design.plain, sheet=draw_sheet(design.style, "medallion", design.number, design.rng), gloss=0.1)
     canvas.cushion(box, cover, corners=50, pinch=0.09)
 

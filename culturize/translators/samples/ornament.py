@@ -26,12 +26,16 @@ class Sheet:
         cv2.fillPoly(self.ink, [_pixels(points)], (255 * ink,), cv2.LINE_AA, shift=4)
 
     def line(self, points: Raster, width: float, ink: float = 1) -> None:
-        cv2.polylines(self.ink, [_pixels(points)], False, (255 * ink,), max(1, round(width * SIDE)), cv2.LINE_AA, shift=4)
+        cv2.polylines(
+            self.ink, [_pixels(points)], False, (255 * ink,), max(1, round(width * SIDE)), cv2.LINE_AA, shift=4
+        )
 
     def dot(self, centre: complex, radius: float, ink: float = 1) -> None:
         self.fill(centre + radius * turn(2 * np.pi * ALONG), ink)
 
-    def leaf(self, base: complex, tip: complex, width: float, *, bend: float = 0, wash: float = 1, peak: float = 1) -> None:
+    def leaf(
+        self, base: complex, tip: complex, width: float, *, bend: float = 0, wash: float = 1, peak: float = 1
+    ) -> None:
         """`wash` below 1 gives an outline round a paler middle; `peak` above 1 moves the widest part to the tip."""
         spine, half = ALONG + 1j * bend * ALONG**2, 1j * width * np.sin(np.pi * ALONG**peak).clip(0) ** 0.8
         outline = base + (tip - base) * np.concatenate([spine + half, (spine - half)[::-1]])
@@ -61,7 +65,9 @@ def palmette(sheet: Sheet, centre: complex, radius: float, rng: Generator) -> No
         sheet.leaf(base + 0.22 * reach, base + (1.45 - 0.42 * abs(angle)) * reach, 0.075, bend=0.16 * angle, peak=2.4)
     sheet.dot(base, 0.11 * radius)
     for side in (-1, 1):
-        sheet.curl(base + radius * (0.36 * side + 0.3j), base + radius * (0.1 * side + 0.25j), 1.6 * side, 0.055 * radius)
+        sheet.curl(
+            base + radius * (0.36 * side + 0.3j), base + radius * (0.1 * side + 0.25j), 1.6 * side, 0.055 * radius
+        )
 
 
 def rosette(sheet: Sheet, centre: complex, radius: float, rng: Generator) -> None:
@@ -93,7 +99,11 @@ def plum_branch(sheet: Sheet, centre: complex, radius: float, rng: Generator) ->
         sheet.line(np.array([start, knee, start + heading]), 0.02 * radius * (depth + 0.7))
         blossoms.extend([] if depth == 2 else [start + heading])
         for side in (-1, 1) if depth else ():
-            grow(knee if side < 0 else start + heading, 0.78 * heading * complex(turn(side * rng.uniform(0.45, 0.9))), depth - 1)
+            grow(
+                knee if side < 0 else start + heading,
+                0.78 * heading * complex(turn(side * rng.uniform(0.45, 0.9))),
+                depth - 1,
+            )
 
     grow(centre + radius * (0.95j - 0.25), 0.85 * radius * UP * complex(turn(0.25)), 2)
     for blossom in blossoms:
@@ -136,7 +146,9 @@ def waves(sheet: Sheet, top: float, height: float) -> None:
     for row in range(4):
         for x in np.arange(row % 2 * height / 2, 1 + height, height):
             for ring in range(6):
-                band.dot(x + 1j * (top + height * (0.5 + 0.28 * row)), height * (0.5 - 0.075 * ring), (1, 0.1)[ring % 2])
+                band.dot(
+                    x + 1j * (top + height * (0.5 + 0.28 * row)), height * (0.5 - 0.075 * ring), (1, 0.1)[ring % 2]
+                )
     rows = slice(round(top * SIDE), round((top + height) * SIDE))
     sheet.ink[rows] = band.ink[rows]
     sheet.rules(top + height)

@@ -13,7 +13,12 @@ FLOORS = ["#a57a52", "#7d5a3e", "#bc9a72"]
 RUGS = ["#d9d0bf", "#8d9699", "#b9a58c"]
 WOOD = "#5b3d28"
 # The middle of each object's base, and the width and height that it may take.
-PLACES = {"sofa": (540, 632, 560, 330), "pillow": (420, 512, 128, 128), "lamp": (150, 470, 170, 235), "vase": (925, 440, 140, 190)}
+PLACES = {
+    "sofa": (540, 632, 560, 330),
+    "pillow": (420, 512, 128, 128),
+    "lamp": (150, 470, 170, 235),
+    "vase": (925, 440, 140, 190),
+}
 
 
 def draw_room(number: int, furniture: Mapping[str, Cutout]) -> Image.Image:
@@ -42,7 +47,9 @@ def _shell(number: int) -> Image.Image:
     pen.polygon([(247, 593), (833, 593), (912, 685), (168, 685)], outline="#ffffff70", width=3)
 
     # A window, or a print of the same hills.
-    frame, (left, top, right, bottom) = ("#f7f4ee", (350, 50, 730, 280)) if number % 4 < 2 else (WOOD, (410, 90, 670, 260))
+    frame, (left, top, right, bottom) = (
+        ("#f7f4ee", (350, 50, 730, 280)) if number % 4 < 2 else (WOOD, (410, 90, 670, 260))
+    )
     pen.rectangle((left - 10, top - 10, right + 14, bottom + 15), "#00000018")
     pen.rectangle((left - 12, top - 12, right + 12, bottom + 12), frame)
     pen.rectangle((left, top, right, bottom), "#dcebf2" if number % 4 < 2 else "#f1e6d2")

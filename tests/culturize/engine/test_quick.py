@@ -73,7 +73,9 @@ def test_painting_in_strips_leaves_no_seams(starter, monkeypatch):
 
 
 @settings(max_examples=25)
-@given(width=st.integers(1, 300), height=st.integers(1, 60), share=st.sampled_from([0, 0.02, 0.5, 1]), turned=st.booleans())
+@given(
+    width=st.integers(1, 300), height=st.integers(1, 60), share=st.sampled_from([0, 0.02, 0.5, 1]), turned=st.booleans()
+)
 def test_any_size_and_mask_keeps_the_size_and_all_outside_the_mask(starter, width, height, share, turned):
     rng, shape = np.random.default_rng(width), (width, height) if turned else (height, width)
     rgb, mask = rng.integers(0, 256, (*shape, 3), dtype=np.uint8), rng.random(shape) < share

@@ -71,7 +71,10 @@ def test_views_and_near_duplicates_stay_on_one_side(objects, share, seed):
     rng, examples = np.random.default_rng(seed), []
     for number in range(objects):
         front, back = rng.normal(size=(2, 64))
-        examples += [example(f"{number} front", front, f"pot {number}"), example(f"{number} back", back, f"pot {number}")]
+        examples += [
+            example(f"{number} front", front, f"pot {number}"),
+            example(f"{number} back", back, f"pot {number}"),
+        ]
         examples += [example(f"{number} copy", back + rng.normal(0, 0.05, 64))]
     split = split_set("Pots", examples, Settings(held_out=share, seed=seed))
     trained, held = ({picture.name.split()[0] for picture in part} for part in (split.train, split.held_out))
@@ -86,7 +89,14 @@ def test_views_of_a_single_object_are_refused_with_the_remedy():
 
 
 def test_folders_give_the_authors_split_and_a_manifest_gives_objects_and_credit(tmp_path):
-    for name in ("trainA/1.JPG", "trainA/deep/2.png", "trainA/._1.jpg", "trainA/notes.txt", "testA/1.jpg", "more/3.png"):
+    for name in (
+        "trainA/1.JPG",
+        "trainA/deep/2.png",
+        "trainA/._1.jpg",
+        "trainA/notes.txt",
+        "testA/1.jpg",
+        "more/3.png",
+    ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "trainA.csv").write_text("File;Object;Author\n1.jpg;Krater 7;Musée\n", encoding="utf-16")

@@ -86,7 +86,9 @@ def test_without_a_model_hub_training_names_the_weights_and_how_to_supply_them(m
         assert word in str(refusal.value)
 
 
-@pytest.mark.parametrize("wrong", [{"minutes": 0}, {"minutes": float("nan")}, {"steps": 0}, {"size": 30}, {"size": 4096}, {"held_out": 10}])
+@pytest.mark.parametrize(
+    "wrong", [{"minutes": 0}, {"minutes": float("nan")}, {"steps": 0}, {"size": 30}, {"size": 4096}, {"held_out": 10}]
+)
 def test_impossible_settings_are_refused(wrong):
     with pytest.raises(InputError, match="must be"):
         Settings(**wrong)

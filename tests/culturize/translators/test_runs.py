@@ -51,7 +51,9 @@ def test_a_run_goes_in_slices_stops_trains_further_exports_and_is_deleted(admin_
 
     post(admin_client, f"{url}export/")
     run_jobs()
-    folders = [name.split("/")[1] for name in zipfile.ZipFile(io.BytesIO(download(admin_client, f"{url}export/"))).namelist()]
+    folders = [
+        name.split("/")[1] for name in zipfile.ZipFile(io.BytesIO(download(admin_client, f"{url}export/"))).namelist()
+    ]
     assert sorted(folders) == ["testA", "testB", *["trainA"] * 3, *["trainB"] * 3]
 
     stored = [name for job in Job.objects.all() for name in job.files.values()]
@@ -74,7 +76,9 @@ def test_one_set_with_the_authors_folders_gives_both_sides_and_their_split(admin
     for folder in ["trainA"] * 3 + ["testA"] + ["trainB"] * 4:
         make_picture(into=dataset, name=f"horse2zebra/{folder}/1.jpg")
     translator = start_training(owner=admin, set_a=dataset, set_b=dataset, settings=Settings("classic"))
-    assert list(translator.run_pictures.values_list("side", "role")) == [(0, "")] * 3 + [(0, "held out")] + [(1, "")] * 4
+    assert (
+        list(translator.run_pictures.values_list("side", "role")) == [(0, "")] * 3 + [(0, "held out")] + [(1, "")] * 4
+    )
 
 
 def test_only_accepted_pictures_enter_the_library_labelled_linked_and_credited(admin_client, starter, sets, run_jobs):
@@ -133,7 +137,9 @@ def test_a_wrong_file_is_refused_on_the_form(admin_client):
     assert "vase.jpg is not a Brushstroke translator" in page.text
 
 
-@pytest.mark.parametrize("path", ["/translators/new/", "/translators/{}/steer/", "/translators/{}/review/act/", API, API + "{}/translate/"])
+@pytest.mark.parametrize(
+    "path", ["/translators/new/", "/translators/{}/steer/", "/translators/{}/review/act/", API, API + "{}/translate/"]
+)
 def test_researchers_can_look_but_not_generate(researcher_client, starter, path):
     assert researcher_client.get(f"/translators/{starter.pk}/review/").status_code == 200
     assert researcher_client.post(path.format(starter.pk)).status_code == 403
