@@ -153,7 +153,8 @@ def time_command(path: Path) -> None:
     assert status == 0
     print(
         f"{path.name}: first model {moments[0]:.1f} s, verdict {moments[VERDICT_STEPS - 1]:.1f} s, complete "
-        f"{time.monotonic() - started:.1f} s, CPU {usage.ru_utime + usage.ru_stime:.0f} s, {usage.ru_maxrss / 1024:.0f} MB",
+        f"{time.monotonic() - started:.1f} s, CPU {usage.ru_utime + usage.ru_stime:.0f} s, "
+        f"{usage.ru_maxrss / 1024:.0f} MB",
         flush=True,
     )
 

@@ -1,4 +1,4 @@
-"""Scores a quick run beside three yardsticks, on its held-out pictures: `python -m benchmarks._quick_evidence MODEL`."""
+"""Scores a quick run and three yardsticks on held-out pictures: `python -m benchmarks._quick_evidence MODEL`."""
 
 import sys
 from dataclasses import replace

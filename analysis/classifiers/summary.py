@@ -42,26 +42,25 @@ def warnings(report: Report) -> list[str]:
 
 def score_rows(report: Report) -> Rows:
     header = ("data", "learner", "trained on", "training rows", "tested on", "AUC", *INTERVAL, "balanced accuracy")
-    return [
-        (*header, "true no", "false yes", "false no", "true yes", "tuned to"),
-        *(
-            (
-                report.data.source,
-                LEARNERS[result.learner],
-                result.name,
-                result.train_rows,
-                score.tested_on,
-                score.auc.value,
-                score.auc.low,
-                score.auc.high,
-                score.balanced_accuracy,
-                *asdict(score.confusion).values(),
-                result.tuned_to,
-            )
-            for result in report.results
-            for score in result.scores
-        ),
+    rows: Rows = [(*header, "true no", "false yes", "false no", "true yes", "tuned to")]
+    rows += [
+        [
+            report.data.source,
+            LEARNERS[result.learner],
+            result.name,
+            result.train_rows,
+            score.tested_on,
+            score.auc.value,
+            score.auc.low,
+            score.auc.high,
+            score.balanced_accuracy,
+            *asdict(score.confusion).values(),
+            result.tuned_to,
+        ]
+        for result in report.results
+        for score in result.scores
     ]
+    return rows
 
 
 def sheets(report: Report) -> dict[str, Rows]:

@@ -162,7 +162,8 @@ class Answers:
 def _row_means(block: Floats) -> Floats:
     totals: Floats = block.sum(axis=1, dtype=np.float64)
     if block.shape[1] and not np.isnan(totals).any():
-        return totals / block.shape[1]
+        totals /= block.shape[1]
+        return totals
     counts = (~np.isnan(block)).sum(axis=1)
     means: Floats = np.nansum(block, axis=1, dtype=np.float64) / np.where(counts, counts, np.nan)
     return means

@@ -188,7 +188,7 @@ def _minimise(likelihood: _Likelihood) -> Floats | Undefined:
         if reach < 0.02 and curvatures[0] > 0:
             point = np.abs(point + step)
             if reach < 1e-4:
-                return point
+                return np.asarray(point)
             continue
         trials = np.abs(point + lengths * step / max(1.0, reach))
         deviances = likelihood(trials)[0]

@@ -12,7 +12,7 @@ from culturize.collectors.collecting import harvests_of, retry_collection, start
 from culturize.collectors.forms import MOST_COLLECTED, CollectForm
 from culturize.collectors.models import Collection
 from culturize.collectors.sources import SOURCES
-from lab.api import validated
+from lab.api import errors_of, validated
 from lab.jobs.api import JobSerializer
 from lab.members.access import AdminsWrite, signed_in
 from lab.pictures.models import PictureSet
@@ -30,7 +30,7 @@ class CollectionWishSerializer(serializers.Serializer[Any]):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         form = CollectForm(attrs)
         if not form.is_valid():
-            raise serializers.ValidationError({name: list(errors) for name, errors in form.errors.items()})
+            raise serializers.ValidationError(errors_of(form))
         return form.cleaned_data
 
 

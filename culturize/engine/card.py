@@ -57,4 +57,5 @@ def _card_from(fields: dict[str, Any]) -> Card:
     first, second = map(str, fields["names"])
     sequences = {key: tuple(fields[key]) for key in ("directions", "lenders", "pictures")}
     settings = fields["settings"] and Settings(**fields["settings"])
-    return Card(**fields | sequences | {"names": (first, second), "settings": settings})
+    arguments: dict[str, Any] = fields | sequences | {"names": (first, second), "settings": settings}
+    return Card(**arguments)

@@ -23,7 +23,8 @@ def outline_with_model(image: Image.Image) -> Raster:
     found = outline_object(image)
     if found is None:
         return whole(image)
-    return np.clip(2 * blur(found.over(Box(0, 0, *image.size)).astype(np.float32) / 255, 0.8) - 0.6, 0, 1)
+    mask: Raster = np.clip(2 * blur(found.over(Box(0, 0, *image.size)).astype(np.float32) / 255, 0.8) - 0.6, 0, 1)
+    return mask
 
 
 def outline(image: Image.Image) -> Raster:

@@ -25,7 +25,7 @@ MOST_ROOMS = 500
 MOST_RULES = 8
 
 
-def receive_rooms(uploads: Sequence[UploadedFile]) -> tuple[list[Picture], list[str]]:
+def receive_rooms(uploads: Sequence["UploadedFile[bytes]"]) -> tuple[list[Picture], list[str]]:
     """Puts files and ZIPs into the library. Returns their pictures, and why any was refused."""
     files: list[Incoming] = []
     for upload in uploads:

@@ -20,7 +20,7 @@ class BatchForm(forms.Form):
     )
     name = forms.CharField(max_length=190, required=False, label="Name for the results")
 
-    def __init__(self, data: Any, files: "MultiValueDict[str, UploadedFile] | None", *, offer: str = "") -> None:
+    def __init__(self, data: Any, files: "MultiValueDict[str, UploadedFile[bytes]] | None", *, offer: str = "") -> None:
         """`offer` is the direction to choose at first, as "translator's id:reverse"; else the newest translator's."""
         super().__init__(data)
         self.uploads = files.getlist("files") if files else []

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -61,7 +63,8 @@ class TranslatorViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[
     @action(detail=True)
     def pictures(self, request: Request, pk: str) -> Response:
         """Those that the run was given, and which of them were held out."""
-        page = self.paginate_queryset(self.get_object().run_pictures.all())
+        given: Any = self.get_object().run_pictures.all()
+        page: Any = self.paginate_queryset(given)
         return self.get_paginated_response(serializers.RunPictureSerializer(page, many=True).data)
 
     @extend_schema(request=serializers.TranslationRequestSerializer, responses={202: JobSerializer})

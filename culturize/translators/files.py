@@ -68,8 +68,8 @@ def install_starter() -> None:
 def import_translator(
     *,
     owner: Member,
-    a_to_b: UploadedFile | None,
-    b_to_a: UploadedFile | None = None,
+    a_to_b: "UploadedFile[bytes] | None",
+    b_to_a: "UploadedFile[bytes] | None" = None,
     name: str = "",
     culture_a: str = "",
     culture_b: str = "",

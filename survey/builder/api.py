@@ -11,7 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from lab.api import validated
+from lab.api import errors_of, validated
 from lab.errors import InputError
 from lab.members.access import signed_in
 from survey import studies
@@ -79,9 +79,7 @@ class StudyViewSet(viewsets.ReadOnlyModelViewSet[Study]):
                 raise InputError("Give either a definition or the paper's template, not both.")
             form = PaperForm({"name": sent["name"], **sent["paper"]})
             if not form.is_valid() or not form.paper:
-                raise exceptions.ValidationError(
-                    {"paper": {name: list(errors) for name, errors in form.errors.items()}}
-                )
+                raise exceptions.ValidationError({"paper": errors_of(form)})
             definition, missing = form.paper.definition, form.paper.missing
         study = studies.create_study(owner=signed_in(request), name=sent["name"], definition=definition)
         return self.show(study, 201, missing=missing)

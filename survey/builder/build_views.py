@@ -96,8 +96,8 @@ def edit(request: HttpRequest, pk: int) -> JsonResponse:
         return JsonResponse({"message": str(conflict), "theirs": conflict.theirs}, status=409)
     except InputError as error:
         return JsonResponse({"message": str(error)}, status=400)
-    is_section = made and len(made) == 2 and made[0] == "sections"
-    return JsonResponse({"made": made, "page": reverse("studies:section", args=[pk, made[1]]) if is_section else None})
+    page = reverse("studies:section", args=[pk, made[1]]) if made and len(made) == 2 and made[0] == "sections" else None
+    return JsonResponse({"made": made, "page": page})
 
 
 @member

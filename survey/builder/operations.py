@@ -58,7 +58,7 @@ class Set(Operation):
         now, value = value_at(document, self.path), self.value
         if "was" in self.model_fields_set:
             if is_key_list(now) and is_key_list(value) and is_key_list(self.was):
-                value = merge_keys(self.was, value, now)  # type: ignore[arg-type]
+                value = merge_keys(self.was, value, now)  # type: ignore[arg-type,assignment]
             elif _plain(now) not in (_plain(self.was), _plain(value)):
                 raise Conflict("This was changed elsewhere while you were editing it.", now)
         holder = value_at(document, self.path[:-1])

@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import IO, Annotated, Any, Literal
+from typing import IO, Annotated, Any, Final, Literal
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -30,8 +30,8 @@ from survey.definition.sections import MAX_STIMULI
 from survey.models import Study, Version
 from survey.studies import MAX_NAME, create_study
 
-FORMAT = 1
-KIND = "brushstroke-study"
+FORMAT: Final = 1
+KIND: Final = "brushstroke-study"
 MANIFEST = "study.json"
 MAX_MANIFEST_BYTES = 20 * 1024**2
 LABELS = (

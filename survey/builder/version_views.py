@@ -1,5 +1,7 @@
 """A study's frozen versions: what changed between them, going back to one, and their study files."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,7 +21,8 @@ from survey.reading import list_cohorts
 @member
 def versions(request: HttpRequest, pk: int) -> HttpResponse:
     study = find_study(request, pk)
-    cohorts, rows, previous = list_cohorts(study), [], {}
+    cohorts, rows = list_cohorts(study), []
+    previous: dict[bool, Any] = {}
     for version in study.versions.defer(None):
         definition = Definition.parse(version.document)
         changes = _changes(previous[version.is_pilot], definition) if version.is_pilot in previous else None

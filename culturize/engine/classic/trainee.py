@@ -47,7 +47,7 @@ class ClassicTrainee:
         loaded = (round(size * JITTER),) * 2
         self.pictures = [
             torch.from_numpy(
-                np.stack([Image.fromarray(cutout.rgb).resize(loaded, Image.Resampling.BICUBIC) for cutout in side])
+                np.stack([np.asarray(Image.fromarray(c.rgb).resize(loaded, Image.Resampling.BICUBIC)) for c in side])
             ).to(hardware.device)
             for side in sets
         ]

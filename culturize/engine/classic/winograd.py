@@ -26,7 +26,7 @@ _POINTS = (0, 2 / 3, -2 / 3, 3 / 2, -3 / 2)
 
 
 def _powers(count: int) -> list[list[float]]:
-    return [[point**power for power in range(count)] for point in _POINTS] + [[0] * (count - 1) + [1]]
+    return [[point**power for power in range(count)] for point in _POINTS] + [[0.0] * (count - 1) + [1.0]]
 
 
 KERNEL = _both_axes(_powers(3))  # (36, 9)
@@ -43,7 +43,7 @@ class Tiling:
         self.gather = padded.unfold(0, 6, TILE).unfold(1, 6, TILE).permute(2, 3, 0, 1).flatten()
 
     def to_rows(self, x: Tensor) -> Tensor:
-        tiles = x[0].unflatten(2, (-1, TILE)).unflatten(1, (-1, TILE))  # (channels, down, 4, across, 4)
+        tiles: Tensor = x[0].unflatten(2, (-1, TILE)).unflatten(1, (-1, TILE))  # (channels, down, 4, across, 4)
         return tiles.permute(2, 4, 1, 3, 0).reshape(-1, x.shape[1]).contiguous()
 
     def to_picture(self, rows: Tensor) -> Tensor:

@@ -36,7 +36,8 @@ def paint(planes: Planes, dials: Tensor) -> Tensor:
     ink = drawn * dial["figure"] + pooled + planes.ornament * dial["ornament"]
     surface = planes.ground + HUE_REACH * ground_hue + ink * (planes.pigment + HUE_REACH * pigment_hue)
     light = dial["light"] + dial["shade"] * planes.shade - dial["roundness"] * (1 - planes.depth)
-    return (surface + dial["tint"] * planes.tint) * light + dial["grain"] * planes.grain
+    painted: Tensor = (surface + dial["tint"] * planes.tint) * light + dial["grain"] * planes.grain
+    return painted
 
 
 class Generator(nn.Module):

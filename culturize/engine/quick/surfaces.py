@@ -71,7 +71,7 @@ def body_profile(inside: Raster, smoothing: float) -> tuple[Raster, Raster]:
     body = cv2.morphologyEx(inside.astype(np.uint8), cv2.MORPH_OPEN, np.ones((1, 2 * round(radius) + 1), np.uint8))
     body = np.where(body.any(1, keepdims=True), body, inside)
     left, right = body.argmax(1), body.shape[1] - 1 - body[:, ::-1].argmax(1)
-    sides = np.stack([(left + right) / 2, (right - left + 1) / 2], 1).astype(np.float32)
+    sides: Raster = np.stack([(left + right) / 2, (right - left + 1) / 2], 1).astype(np.float32)
     sides = cv2.GaussianBlur(sides, (1, 0), sigmaX=0, sigmaY=max(0.5, smoothing * len(sides)))
     return sides[:, 0], sides[:, 1]
 
@@ -117,5 +117,5 @@ def _room(ink: Raster, inside: Raster) -> Raster:
     """1 on bare stretches wide enough for borrowed ornament, 0 on and near the figures."""
     figures = inside & (blur(ink, 0.7) > 0.4)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(figures.astype(np.uint8))
-    figures &= (stats[:, cv2.CC_STAT_AREA] >= 12)[labels]
+    figures &= (stats[:, cv2.CC_STAT_AREA] >= 12).take(np.asarray(labels, np.int32))
     return blur(grow(shrink(~grow(figures, 3), 7), 7).astype(np.float32), 1.2)

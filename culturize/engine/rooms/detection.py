@@ -108,7 +108,8 @@ class _Opinion:
         there = (box_iou(boxes, self.boxes) > 0.6)[..., None] * self.scores  # (boxes, n, words)
         seen = there.amax(dim=1)
         best = seen.amax(dim=1)
-        return (best > OWL_SCORES[0]) & (best > 1.15 * seen[:, self.words.index(word)])
+        clearer: torch.Tensor = (best > OWL_SCORES[0]) & (best > 1.15 * seen[:, self.words.index(word)])
+        return clearer
 
 
 def _ask_by_word(room: Image.Image, words: tuple[str, ...]) -> _Opinion:

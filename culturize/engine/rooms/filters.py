@@ -32,8 +32,8 @@ def mix(under: Floats, over: Floats, alpha: Floats) -> Floats:
 
 
 def to_floats(pixels: Pixels) -> Floats:
-    return pixels.astype(np.float32) / 255
+    return np.divide(pixels, 255, dtype=np.float32)
 
 
 def to_pixels(values: Floats) -> Pixels:
-    return (values.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    return np.asarray(values.clip(0, 1) * 255 + 0.5, np.uint8)

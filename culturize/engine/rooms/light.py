@@ -29,8 +29,8 @@ class Light:
         return lit
 
     def removed(self, photo: Floats) -> Floats:
-        studio: Floats = STUDIO_WHITE * (photo - self.black) / ((self.white - self.black) * self.shade[..., None])
-        return studio.clip(0, 1)
+        studio = STUDIO_WHITE * (photo - self.black) / ((self.white - self.black) * self.shade[..., None])
+        return np.asarray(studio.clip(0, 1), np.float32)
 
 
 def read_light(room: Image.Image, outline: Outline, frame: Box) -> Light:
@@ -41,7 +41,7 @@ def read_light(room: Image.Image, outline: Outline, frame: Box) -> Light:
 
     reach = outline.box.grown(max(outline.box.width, outline.box.height)).within(Box(0, 0, *room.size))
     nearby = _small(room, reach, outline)[0].reshape(-1, 3)
-    own, ambient = np.percentile(brightness[inside], 92), max(np.percentile(nearby @ LUMA, 80), 0.15)
+    own, ambient = float(np.percentile(brightness[inside], 92)), max(float(np.percentile(nearby @ LUMA, 80)), 0.15)
     level = max(own, ambient)
     black = float(min(np.percentile(nearby.min(axis=1), 0.5), 0.06, level / 4))
 

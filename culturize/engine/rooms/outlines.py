@@ -117,4 +117,4 @@ def _specks(solid: np.ndarray, least: float) -> np.ndarray:
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(solid.astype(np.uint8))
     small = statistics[:, cv2.CC_STAT_AREA] < least
     small[0] = False
-    return small[labels] if small.any() else np.zeros_like(solid)
+    return small.take(np.asarray(labels, np.int32)) if small.any() else np.zeros_like(solid)

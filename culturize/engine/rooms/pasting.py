@@ -75,7 +75,7 @@ def _painted_out(photo: Floats, hole: Floats, hidden: Pixels, feather: float) ->
 
     _, nearest = cv2.distanceTransformWithLabels(unknown, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
     known, inside = np.argwhere(unknown == 0), np.argwhere(hole > 0)
-    mirrored = (2 * known[nearest[hole > 0] - 1] - inside).clip(0, (height - 1, width - 1))
+    mirrored = (2 * known[np.asarray(nearest, np.int32)[hole > 0] - 1] - inside).clip(0, (height - 1, width - 1))
     grain = np.where(unknown[..., None], 0, photo - blur(photo, 2 * feather)).clip(-0.02, 0.02)
     colours[hole > 0] += grain[mirrored[:, 0], mirrored[:, 1]]
     return mix(photo, colours, ramp(hole, 0, feather))

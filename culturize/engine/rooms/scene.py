@@ -14,7 +14,10 @@ from culturize.engine.rooms.segmenter import Embedding
 
 
 def outline_all(
-    room: Image.Image, embedding: Embedding, hints: Sequence[Hint], on_each: Callable[[int], None] = lambda index: None
+    room: Image.Image,
+    embedding: Embedding,
+    hints: Sequence[Hint],
+    on_each: Callable[[int], object] = lambda index: None,
 ) -> list[Outline | None]:
     """A full-size outline for each hint. A pixel that two claim goes to the smaller: the pillow, not its sofa."""
     outlines: list[Outline | None] = []

@@ -27,7 +27,7 @@ class Finish:
         if self.sheet is None:
             return ground
         grid = (np.dstack(np.broadcast_arrays(u, v)) * len(self.sheet)).astype(np.float32)
-        ink = cv2.remap(self.sheet, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+        ink = cv2.remap(self.sheet, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         colour: Raster = ground + ink[..., None] * (pigment - ground)
         return colour
 

@@ -15,7 +15,7 @@ ALONG = np.linspace(0, 1, 40)
 
 
 def turn(angle: float | Raster) -> Raster:
-    return np.exp(1j * np.asarray(angle))
+    return np.asarray(np.exp(1j * angle))
 
 
 class Sheet:
@@ -52,7 +52,7 @@ class Sheet:
 
 
 def _pixels(points: Raster) -> Raster:
-    return np.round(np.stack([points.real, points.imag], 1) * SIDE * 16).astype(np.int32)
+    return np.asarray(np.round(np.stack([points.real, points.imag], 1) * SIDE * 16), np.int32)
 
 
 # Motifs: each fills a circle.

@@ -66,6 +66,6 @@ def _shell(number: int) -> Image.Image:
             pen.rectangle((leg, surface, leg + 11, 612), WOOD)
         pen.rounded_rectangle((x - 84, surface, x + 84, surface + 13), 4, WOOD)
         pen.ellipse((x - 5, surface + 27, x + 5, surface + 37), "#c9a45c")
-    x, y = np.meshgrid(np.linspace(-0.8, 1.2, WIDTH), np.linspace(-0.9, 1.1, HEIGHT))
-    daylight = 1.03 - 0.1 * x**2 - 0.07 * y**2
+    across, down = np.meshgrid(np.linspace(-0.8, 1.2, WIDTH), np.linspace(-0.9, 1.1, HEIGHT))
+    daylight = 1.03 - 0.1 * across**2 - 0.07 * down**2
     return Image.fromarray((np.asarray(room) * daylight[..., None]).clip(0, 255).astype(np.uint8))

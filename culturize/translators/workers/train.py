@@ -11,6 +11,7 @@ from typing import IO
 from PIL import Image
 
 from culturize.engine import saving
+from culturize.engine.card import Role
 from culturize.engine.examples import Preparation
 from culturize.engine.settings import Settings
 from culturize.engine.sources import Source
@@ -90,7 +91,7 @@ def _prepare(run: Run, translator: Translator, preparation: Preparation, setting
     for given in translator.run_pictures.select_related("picture"):
         picture = given.picture
         credit = ", ".join(filter(None, [picture.title, picture.author, picture.licence]))
-        role = "held out" if given.role == "held out" else None
+        role: Role | None = "held out" if given.role == "held out" else None
         sets[given.side].append(Source(_name(picture), partial(_open, picture), picture.object_key, role, credit))
     paused = False
     for done, total in preparation.advance(sets, settings):

@@ -22,7 +22,8 @@ def with_paper_template(definition: Definition) -> tuple[Definition, str]:
         return definition, ""
     places = {("ratings", key): column for key, column in _two_questions(ratings).items()}
     places |= {("pairs", key): column for key, column in _two_questions(pairs).items()}
-    places |= {("scenes", "realistic"): column for column in rooms[:1]}
+    if rooms:
+        places["scenes", "realistic"] = rooms[0]
 
     def moved(part: Any) -> Any:
         """Points a contrast at this study's own sections and questions. KeyError if it has none such."""

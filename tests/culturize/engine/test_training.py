@@ -70,7 +70,7 @@ def test_a_worse_checkpoint_and_then_divergence_both_leave_the_best_one(prepared
 def test_running_out_of_memory_names_the_remedy(prepared):
     training = Training(prepared.examples, NAMES, Settings("classic", size=32))
     training.trainee.step = lambda seed, step: torch.empty(2**50)
-    with pytest.raises(InputError, match="not enough memory to train at 32 px. Choose a smaller size, or the quick"):
+    with pytest.raises(InputError, match=r"not enough memory to train at 32 px\. Choose a smaller size, or the quick"):
         training.step()
 
 
