@@ -81,6 +81,7 @@ GENERAL: dict[str, Callable[[], Draw]] = {
     "power, 50 people x 8, tastes differ": partial(simulated, Scenario(effect=0.5, people=50, pictures=8)),
     "pictures in many pairs": lambda: round_robin,
     "group by stratum": partial(interaction, Scenario(people=120, pictures=4, picture_sd=0.2)),
+    "group by stratum, pairs": partial(interaction, replace(PAIRS, people=120, picture_sd=0.3)),
 }
 
 

@@ -10,6 +10,14 @@ from survey.definition import Contrast, Correlates, Hypothesis, RatedHigher, Sco
 
 GROUPS = {"E": "E", "O": "O", "E2O": "E→O", "O2E": "O→E"}
 SCENE_GROUPS = ("GCult", "PCult")
+MEANINGS = {
+    "E": "objects of the participants' own culture",
+    "O": "objects of another culture",
+    "E2O": "own-culture objects, culturized to look like the other's",
+    "O2E": "other-culture objects, culturized to look like the participants' own",
+    "GCult": "rooms whose objects were culturized in place",
+    "PCult": "the same rooms with objects pasted in",
+}
 CLASSES = ("vase", "sofa", "pillow", "lamp")
 PAPER_N = 392
 

@@ -1,13 +1,14 @@
 """From the models' answers to the report. Every figure is for one culture's test set; the two are never pooled."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
-from analysis.classifiers.features import Bools, Floats, Ints
+from analysis.classifiers.features import Bools, Feature, Floats, Ints
 from analysis.classifiers.plan import Plan
 from analysis.classifiers.report import (
     BORROWING,
@@ -112,10 +113,22 @@ def _compare(plan: Plan, fits: Fits, tests: list[Truth]) -> Iterator[Comparison]
                     yield Comparison(contrast, learner, plan.dataset.cultures[test], difference)
 
 
+def _join_opposites(described: Sequence[Feature], importances: Floats) -> Floats:
+    """A category of two values is one feature: a tree splits on either flag by chance, and in opposite directions."""
+    categories = defaultdict(list)
+    for index, feature in enumerate(described):
+        if feature.kind == "category":
+            categories[feature.column].append(index)
+    for first, second in (flags for flags in categories.values() if len(flags) == 2):
+        importances[:, second] -= importances[:, first]
+        importances[:, first] = 0
+    return importances
+
+
 def _find_differences(plan: Plan, fits: Fits) -> list[Difference]:
     """The features whose signed importance differs most between the two single-culture forests."""
     features = plan.dataset.features
-    importances = np.array([fits["forest", model].importances for model in OWN])
+    importances = _join_opposites(features.described, np.array([fits["forest", model].importances for model in OWN]))
     # One dimension of an embedding means nothing to a reader; the mistakes show such data better.
     apart = np.abs(importances[0] - importances[1]) * [feature.kind != "embedding" for feature in features.described]
 

@@ -86,8 +86,8 @@ def roc_figure(report: Report, learner: Learner, test: int) -> Figure:
     axis = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
     layout = {
         "showlegend": True,
-        "margin": {"t": 10, "b": 160, "autoexpand": False, "l": 65},
-        "legend": {"orientation": "v", "x": 0, "xref": "container", "y": 0, "yref": "container", "font": {"size": 12}},
+        "margin": {"t": 10},
+        "legend": {"orientation": "v", "x": 0, "y": -0.2, "yanchor": "top", "font": {"size": 12}},
         "xaxis": {**axis, "title": {"text": "False positive rate"}},
         "yaxis": {**axis, "title": {"text": "True positive rate"}},
         "shapes": [

@@ -8,6 +8,8 @@ from django.http import QueryDict
 from lab.errors import InputError
 from survey.models import Origin
 
+MAX_POINTS = 11
+
 
 class Query(forms.Form):
     """Bound to a query string, in which a field that is left out has its initial value."""
@@ -59,12 +61,9 @@ class PlanQuery(Query):
     kind = forms.ChoiceField(
         label="Task", choices=[("ratings", "Rating pictures"), ("pairs", "Choosing between pairs")], initial="ratings"
     )
+    points = forms.IntegerField(label="Points on the scale", min_value=2, max_value=MAX_POINTS, initial=5)
     difference = forms.FloatField(
-        label="Difference to detect",
-        min_value=0,
-        max_value=3,
-        initial=0.5,
-        help_text="In points of a five-point scale.",
+        label="Difference to detect", min_value=0, max_value=3, initial=0.5, help_text="In points of that scale."
     )
     share = forms.FloatField(
         label="Win share to detect", min_value=0.5, max_value=0.95, initial=0.6, help_text="One half is no preference."

@@ -1,7 +1,7 @@
 """The planner's results for what a reader typed, for the page and for the API."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from analysis.results.display import apa
 from analysis.results.display.blocks import Table
 from analysis.results.display.cards import Card, make_cards
+from analysis.results.forms import MAX_POINTS
 from analysis.stats.claims import Hypothesis
 from analysis.stats.inquiry import Inquiry
-from analysis.stats.outcomes import ALPHA
+from analysis.stats.outcomes import ALPHA, Undefined
 from analysis.stats.planning import MAX_PEOPLE, MAX_PICTURES, DryRun, Plan, dry_run, general_power, plan
 from analysis.stats.simulation import Scenario, simulate
 from survey.definition import Definition, PairSection, RatingSection
@@ -39,6 +40,9 @@ def design_of(draft: Definition) -> dict[str, Any]:
     if section and screens:
         kinds = len({frozenset(stimulus.group for stimulus in screen.stimuli) for screen in screens})
         values["kind"] = "ratings" if isinstance(section, RatingSection) else "pairs"
+        if isinstance(section, RatingSection) and section.questions:
+            scale = section.questions[0].scale
+            values["points"] = min(scale.last - scale.first + 1, MAX_POINTS)
         values["pictures"] = min(max(len(screens) // kinds, 2), MAX_PICTURES)
         if section.per_person:
             values["shown"] = min(max(section.per_person // kinds, 1), MAX_PICTURES)
@@ -47,9 +51,7 @@ def design_of(draft: Definition) -> dict[str, Any]:
 
 def make_plan(query: Mapping[str, Any]) -> Planned:
     """`query` is what `PlanQuery` gives."""
-    sizes = {
-        name: query[name] for name in ("kind", "people", "pictures", "shown", "picture_sd", "taste_sd", "noise_sd")
-    }
+    sizes = {field.name: query[field.name] for field in fields(Scenario) if field.name in query}
     scenario = Scenario(effect=query["difference"] if query["kind"] == "ratings" else query["share"] - 0.5, **sizes)
     hypotheses, tried = query["hypotheses"], None
     if query["seed"] is not None:
@@ -59,6 +61,11 @@ def make_plan(query: Mapping[str, Any]) -> Planned:
     return Planned(
         scenario, hypotheses, query["power"], plan(scenario, power=query["power"], hypotheses=hypotheses), tried
     )
+
+
+def _power(power: float) -> str:
+    """No design is certain to succeed."""
+    return "> 99%" if power > 0.99 else apa.percent(power)
 
 
 def advice(planned: Planned) -> dict[str, str]:
@@ -73,25 +80,31 @@ def advice(planned: Planned) -> dict[str, str]:
     if by_pictures and not by_people:
         general += f" With {scenario.pictures} {unit}, even {MAX_PEOPLE:,} people would not be enough."
     needed = f"about {found.people_safe:,}" if found.people_safe else f"more than {MAX_PEOPLE:,}"
-    return {"general": general, "safe": f"For {wanted} power you need {needed} people."}
+    return {
+        "general": general,
+        "safe": f"For {wanted} power you need {needed} people.",
+        "power_general": _power(found.power_general),
+        "power_safe": _power(found.power_safe),
+    }
 
 
 def power_table(planned: Planned) -> Table:
     scenario, alpha = planned.scenario, ALPHA / planned.hypotheses
     people, pictures = sorted({*PEOPLE, scenario.people}), sorted({*PICTURES, scenario.pictures})
     rows = [
-        [str(k), *(apa.percent(general_power(replace(scenario, people=n, pictures=k), alpha)) for n in people)]
+        [str(k), *(_power(general_power(replace(scenario, people=n, pictures=k), alpha)) for n in people)]
         for k in pictures
     ]
-    columns = ["Pictures a group" if scenario.kind == "ratings" else "Pairs", *(f"{n:,} people" for n in people)]
-    return Table(
-        "Power for a claim about pictures of this kind", columns, rows, f"One-tailed, at α = {apa.bounded(alpha, 4)}."
-    )
+    columns = ["Pictures a group" if scenario.kind == "ratings" else "Pairs", *(f"{n:,}" for n in people)]
+    title = "Power for a claim about pictures of this kind, by the number of people"
+    return Table(title, columns, rows, f"One-tailed, at α = {apa.bounded(alpha, 4)}.")
 
 
 def example_card(planned: Planned, seed: int) -> Card:
     """The first study of the dry run, as the dashboard would show it."""
     scenario = planned.scenario
     hypothesis = Hypothesis("Dry run", "One simulated study", scenario.claim)
-    inquiry = Inquiry(simulate(scenario, np.random.default_rng(seed)), hypotheses=[hypothesis])
+    # The other hypotheses only take their shares of α.
+    others = [Hypothesis(str(number), "", Undefined("")) for number in range(1, planned.hypotheses)]
+    inquiry = Inquiry(simulate(scenario, np.random.default_rng(seed)), hypotheses=[hypothesis, *others])
     return make_cards(inquiry, inquiry.outcomes(), {})[0]

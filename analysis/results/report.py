@@ -17,9 +17,11 @@ from django.utils.text import slugify
 from analysis.results.collected import Collected
 from analysis.results.display.apa import count
 from analysis.results.display.blocks import Panel, Sentence, Thumbnails
-from analysis.results.display.cards import evidence_figure, make_cards
+from analysis.results.display.cards import make_cards
+from analysis.results.display.claim_figures import evidence_figure
 from analysis.results.display.files import file_panels
 from analysis.results.display.paper import paper_panels
+from analysis.results.display.wording import explain_groups
 from analysis.results.methods import analysis_sentences, methods_paragraph
 from analysis.stats.files import FileAnalysis
 from analysis.stats.inquiry import Inquiry
@@ -74,6 +76,7 @@ def write_report(
         "methods": methods,
         "cards": make_cards(inquiry, outcomes, thumbnails),
         "evidence": evidence_figure(inquiry, outcomes),
+        "glossary": explain_groups(inquiry.answers),
         "panels": panels,
         "credits": thumbnails.credited() if isinstance(thumbnails, _Embedded) else [],
         "styles": [_asset(name) for name in ("site.css", "results/results.css")],

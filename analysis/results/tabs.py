@@ -11,9 +11,11 @@ from django.utils.http import urlencode
 
 from analysis.results.collected import Collected, collect
 from analysis.results.comments import Comments
-from analysis.results.display.cards import evidence_figure, make_cards
+from analysis.results.display.cards import make_cards
+from analysis.results.display.claim_figures import evidence_figure
 from analysis.results.display.explore import explore_panels
 from analysis.results.display.paper import paper_panels
+from analysis.results.display.wording import explain_groups
 from analysis.results.exploring import Filters
 from analysis.results.forms import CohortQuery, ExploreQuery
 from analysis.results.links import SMALLEST_CELL
@@ -32,6 +34,7 @@ def _hypotheses(collected: Collected, query: QueryDict) -> Context:
     return {
         "cards": make_cards(inquiry, outcomes, collected.thumbnails),
         "evidence": evidence_figure(inquiry, outcomes),
+        "glossary": explain_groups(inquiry.answers),
     }
 
 
@@ -103,6 +106,10 @@ def render_shared(link: SharedLink) -> str:
     context: Context = {"smallest": SMALLEST_CELL}
     if len(collected.records) >= SMALLEST_CELL:
         inquiry = collected.inquiry.hiding(SMALLEST_CELL)
-        context |= {"people": len(collected.records), "notes": collected.notes}
+        context |= {
+            "people": len(collected.records),
+            "notes": collected.notes,
+            "glossary": explain_groups(inquiry.answers),
+        }
         context |= {"cards": make_cards(inquiry, inquiry.outcomes(), {}), "panels": paper_panels(inquiry)}
     return render_to_string("results/tabs/shared.html", context)

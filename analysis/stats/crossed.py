@@ -19,6 +19,9 @@ VARIES = {
     "stimulus_by_stratum": "pictures' appeal to one stratum or the other",
     "pair_by_stratum": "pairs' appeal to one stratum or the other",
 }
+# A slope on strata coded +1 and -1. Nested effects, (1 | stimulus:stratum), would forbid a negative correlation
+# between the strata, and reject 6.6% of true nulls where that correlation is zero.
+OPPOSED = np.array([[1.0, -1.0], [-1.0, 1.0]])
 TOO_WIDE = Undefined(f"The mixed model takes up to {MAX_COLUMNS:,} pictures or pairs. Choose one class of object.")
 
 
@@ -112,7 +115,7 @@ def generalise(answers: Answers, score: Score, strata: tuple[Mask, Mask] | None 
 
     Ratings: value ~ group + (1 | participant) + (1 | participant:group) + (1 | stimulus), on the groups compared.
     Pairs: won ~ 1 + (1 | participant) + (1 | pair), where a person's level is their taste for the group.
-    With strata, every cell has its own mean, and every picture effect has a twin that differs by stratum.
+    With strata, every cell has its own mean, and every picture effect has a slope on the stratum.
     """
     sides = score.sides() if score.is_difference else (score,)
     items = [answers.items[column] for side in sides for column in answers.columns_of(side)]
@@ -127,7 +130,7 @@ def generalise(answers: Answers, score: Score, strata: tuple[Mask, Mask] | None 
         values = np.hstack([np.where(members[:, None], values, np.nan) for members in strata])
         cells, weights, items = np.append(cells, cells + len(sides)), np.append(weights, -weights), items * 2
         shared = {name: np.kron(np.ones((2, 2)), kernel) for name, kernel in effects.items()}
-        effects = {f"{name}_by_stratum": np.kron(np.eye(2), kernel) for name, kernel in effects.items()} | shared
+        effects = {f"{name}_by_stratum": np.kron(OPPOSED, kernel) for name, kernel in effects.items()} | shared
 
     kept = np.flatnonzero(~np.isnan(values).all(axis=0))
     by_cell = [[items[column] for column in kept if cells[column] == cell] for cell in range(len(weights))]
@@ -137,7 +140,7 @@ def generalise(answers: Answers, score: Score, strata: tuple[Mask, Mask] | None 
         return Undefined("A group has only one picture here, so its effect cannot be told from that picture's.")
     distinct: dict[str, Floats] = {}
     for name, kernel in effects.items():
-        # Where the strata saw different pictures, an effect and its twin are one.
+        # Where the strata saw different pictures, an effect and its slope are one.
         if not any(np.array_equal(kernel[np.ix_(kept, kept)], other) for other in distinct.values()):
             distinct[name] = kernel[np.ix_(kept, kept)]
     fit = fit_crossed(values[:, kept], cells[kept], distinct, taste=len(sides) == 2)

@@ -1,6 +1,5 @@
 """The dashboard's results for a file or a data frame."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,18 +13,18 @@ from analysis.stats.classical import compare_every_rating, compare_ratings, comp
 from analysis.stats.crossed import plain_model
 from analysis.stats.exploration import BetweenStrata, compare_strata, rank, side_bias
 from analysis.stats.inquiry import Inquiry
-from analysis.stats.layouts import COLUMNS, MAX_CELLS, Layout, LongTable, is_upper_limit, read_long
+from analysis.stats.layouts import COLUMNS, MAX_CELLS, Layout, LongTable, read_long
 from analysis.stats.outcomes import Mask, Undefined, to_json
 from analysis.stats.strata import Stratum, Trait
 from analysis.stats.studies import Questions, Translator
 from lab.errors import InputError
 from lab.tables import Table, fold, read_table
+from survey.age_bands import is_under_30
 from survey.paper_design import paper_hypotheses
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PAPER_AGE = 30
 MAX_COUNTED = 250  # People are counted by every column that has at most this many values.
 
 
@@ -102,20 +101,13 @@ def _describe_pairs(answers: Answers) -> dict[str, Any]:
 
 def _age_strata(age: Trait, notes: list[str]) -> list[Stratum]:
     """The paper's two, from ages or from bands such as "<20", "20-29" and "70+"."""
-    young, old = [], []
-    for code, level in enumerate(age.levels):
-        ends = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", level)]
-        if ends and (ends[-1] <= PAPER_AGE if is_upper_limit(level) else ends[-1] < PAPER_AGE and "+" not in level):
-            young.append(code)
-        elif ends and ends[0] >= PAPER_AGE and not is_upper_limit(level):
-            old.append(code)
-        else:
-            notes.append(
-                f"People of age “{level}” are in neither age stratum, since that is not clearly under 30 or not."
-            )
+    young = [is_under_30(level) for level in age.levels]
+    if unclear := [f"“{level}”" for level, side in zip(age.levels, young, strict=True) if side is None]:
+        ages = ", ".join(unclear[:5]) + (f" and {len(unclear) - 5:,} more" if unclear[5:] else "")
+        notes.append(f"People of age {ages} are in neither age stratum, since that is not clearly under 30 or not.")
     return [
-        Stratum("under30", "Under 30", np.isin(age.codes, young)),
-        Stratum("30plus", "30 and over", np.isin(age.codes, old)),
+        Stratum(key, label, np.isin(age.codes, [code for code, side in enumerate(young) if side is wanted]))
+        for key, label, wanted in (("under30", "Under 30", True), ("30plus", "30 and over", False))
     ]
 
 
@@ -184,6 +176,11 @@ def analyze(
         notes.append(f"Left out {int((~eligible).sum()):,} of {len(long.ids):,} people, who are marked as excluded.")
     if (version := answers.traits.get("version")) and len(_count(version)) > 1:
         notes.append("The file has several versions of a study, which are pooled. Use --by version to see them apart.")
+
+    if (sample := answers.traits.get("sample")) and "simulated" in (origins := _count(sample)):
+        if len(origins) > 1:
+            raise InputError(f"{source.source} mixes simulated people with others. Keep one value of “sample”.")
+        notes.append("These participants are simulated. No person gave these answers.")
 
     inquiry, asked = Inquiry(answers), _trait(answers, by).split([str(cut) for cut in cuts]) if by else []
     if long.layout == "full":

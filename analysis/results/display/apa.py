@@ -8,6 +8,7 @@ from analysis.stats.anova import FTest
 
 # Two private-use characters enclose a symbol that is set in italics. Nothing else in a text is ever markup.
 _ITALIC = re.compile("\ue000([A-Za-z]+)\ue001")
+_STATED = re.compile(r" ([=<>]) (?=[−.\d])")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -30,7 +31,8 @@ D, DF, E, F, M, N, P, R, SD, SE, T, W = map(italic, ["d", "df", "e", "F", "M", "
 
 
 def as_html(text: str) -> str:
-    return _ITALIC.sub(r"<i>\1</i>", escape(text))
+    """A line never breaks between a symbol and its value."""
+    return _ITALIC.sub(r"<i>\1</i>", escape(_STATED.sub("\u00a0\\1\u00a0", text)))
 
 
 def as_latex(text: str) -> str:

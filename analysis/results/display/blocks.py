@@ -47,7 +47,7 @@ class Table:
     @property
     def footnote(self) -> Sentence:
         more = f" The first {MAX_ROWS:,} of {len(self.rows):,} rows are shown; the API and `analyze --json` give all."
-        return Sentence(self.note + (more if len(self.rows) > MAX_ROWS else ""))
+        return Sentence((self.note + more).strip() if len(self.rows) > MAX_ROWS else self.note)
 
     def _html_row(self, row: Sequence[str], tag: str) -> str:
         span = len(self.columns) - len(row) + 1

@@ -22,6 +22,7 @@ INK, GUIDE, ACCENT = "#1c1b19", "#8b857a", "#1f45a8"
 LOW, MIDDLE, HIGH = np.array([140, 81, 10]), np.array([222, 217, 205]), np.array([1, 102, 94])  # Of a Likert bar.
 MAX_THUMBNAILS = 16
 MAX_POINTS = 2000
+MAX_LINES = 60  # In a plot of intervals.
 
 
 def colour(answers: Answers, group: str) -> str:
@@ -288,7 +289,7 @@ def evidence(paths: Mapping[str, Sequence[tuple[int, float]]], thresholds: set[f
     layout = {
         "height": 320,
         "showlegend": True,
-        "xaxis": {"title": {"text": "People, in the order in which they finished"}, "rangemode": "tozero"},
+        "xaxis": {"title": {"text": "People, as they finished"}, "rangemode": "tozero"},
         "yaxis": {"type": "log", "range": [-2.2, 6.3], "title": {"text": "e-value"}, **ticks},
         "shapes": [{**band, "y0": threshold, "fillcolor": "rgba(28,107,69,0.08)"} for threshold in sorted(thresholds)],
     }

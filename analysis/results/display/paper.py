@@ -6,18 +6,15 @@ from typing import TypeVar
 
 from analysis.results.display import apa, figures
 from analysis.results.display.blocks import Block, Figure, Panel, Table
-from analysis.stats.anova import Range
+from analysis.results.display.cells import RANGE_COLUMNS, SHARE_COLUMNS, Row, extremes, range_cells, share_cells, versus
 from analysis.stats.answers import Answers, Question, Score
-from analysis.stats.classical import Mean, RatingTests, ShareTests, Untested
+from analysis.stats.classical import Mean, RatingTests, ShareTests
 from analysis.stats.inquiry import ALL, Cells, Inquiry
-from analysis.stats.outcomes import Comparison, Undefined
+from analysis.stats.outcomes import Undefined
 from analysis.stats.ttests import OneSample, Pearson
 
 Tests = TypeVar("Tests")
-Row = list[str]
 KINDS = {"ratings": "Ratings", "pairs": "Pairs", "scenes": "Scene pairs", "scores": "Score"}
-SHARE_COLUMNS = [apa.N, apa.M, apa.SD, "95% CI", apa.T, apa.DF, apa.P, apa.D]
-RANGE_COLUMNS = ["Difference", "95% CI", apa.P]
 
 
 def _class_label(key: str) -> str:
@@ -34,25 +31,6 @@ def _walk(inquiry: Inquiry, cells: Cells[Tests], rows: list[Row]) -> Iterator[tu
                 rows.append([_class_label(object_class), tests.reason])
             else:
                 yield _class_label(object_class), tests
-
-
-def versus(answers: Answers, a: str, b: str) -> str:
-    return f"{answers.groups.get(a, a)} minus {answers.groups.get(b, b)}"
-
-
-def range_cells(comparison: Comparison[Range]) -> Row:
-    if isinstance(test := comparison.test, Undefined):
-        return [test.reason]
-    return [apa.number(test.diff), apa.interval(test.lwr, test.upr), apa.p_value(test.p)]
-
-
-def share_cells(test: OneSample | Untested | Undefined) -> Row:
-    if isinstance(test, Undefined):
-        return [test.reason]
-    if isinstance(test, Untested):
-        return [f"{test.n:,}", apa.bounded(test.mean), test.reason]
-    spread = [apa.bounded(test.mean), apa.bounded(test.sd), apa.interval(test.lwr, test.upr, unit=True)]
-    return [f"{test.n:,}", *spread, apa.number(test.t), str(test.df), apa.p_value(test.p), apa.number(test.d)]
 
 
 def _mean_cell(mean: Mean | Undefined | None) -> str:
@@ -118,21 +96,6 @@ def _pearson_tables(inquiry: Inquiry, question: Question, cells: Cells[RatingTes
     note = "Two-tailed." + ("" if question.is_choice else " Generous raters alone make raw ratings correlate.")
     columns = ["Class", apa.N, apa.R, "95% CI", apa.T, apa.P]
     return [Table(f"Pearson correlations between {names}: {question.prompt}", columns, rows, note, folded=True)]
-
-
-def extremes(answers: Answers, question: Question, means: Mapping[str, float]) -> str:
-    """A plain sentence on the highest and lowest of the groups."""
-    if not means:
-        return ""
-    ranked = sorted(means, key=means.__getitem__, reverse=True)
-    top, bottom = (answers.groups[group] for group in (ranked[0], ranked[-1]))
-    if question.is_choice:
-        shares = [f"{answers.groups[group]} won {apa.percent(means[group])}" for group in ranked[:4]]
-        return f"Of the pairs that they were in, {apa.listed(shares)}."
-    high, low = apa.number(means[ranked[0]]), apa.number(means[ranked[-1]])
-    if high == low:
-        return f"These pictures were rated {high} on average."
-    return f"Of these pictures, {top} were rated highest ({high} on average) and {bottom} lowest ({low})."
 
 
 def _overview(

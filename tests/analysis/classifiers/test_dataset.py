@@ -142,6 +142,12 @@ def test_a_question_that_cannot_be_answered_is_refused_with_its_cause(change, qu
         make_plan(prepare_dataset(table, replace(ASK, **question)), QUICK)
 
 
+@pytest.mark.parametrize("setting", [{"train_rows": 19}, {"train_rows": 3_001}, {"trees": 9}, {"trees": 5_001}])
+def test_a_setting_past_its_limit_is_refused(setting):
+    with pytest.raises(InputError, match="Choose one from"):
+        replace(QUICK, **setting)
+
+
 @pytest.mark.parametrize(("limit", "size"), [("MAX_ROWS", 119), ("MAX_NUMBERS", 239), ("MAX_FEATURES", 4)])
 def test_a_table_past_a_limit_is_refused(monkeypatch, limit, size):
     monkeypatch.setattr(datasets, limit, size)

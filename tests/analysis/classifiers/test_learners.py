@@ -102,6 +102,16 @@ def test_a_planted_gap_is_found_explained_and_repeated_exactly():
     assert again == replace(report, data=replace(report.data, source="dishes.csv"))
 
 
+def test_a_category_of_two_values_is_listed_once():
+    records = [record | {"heat": "mild" if record["heat"] > 0 else "hot"} for record in dishes(90)]
+    listed = [
+        each for each in compare_cultures(pd.DataFrame(records), ASK, QUICK).differences if "heat" in each.feature
+    ]
+    assert [(each.feature, each.importance[0] > 0.2, each.importance[1] < -0.2) for each in listed] == [
+        ("heat: mild", True, True)
+    ]
+
+
 ODD_COLUMNS = {
     "empty in one culture": lambda n, random: round(random.normal(), 3) if n % 2 else "",
     "constant in one culture": lambda n, random: round(random.normal(), 3) if n % 2 else 1,

@@ -31,6 +31,7 @@ def test_a_researcher_uploads_a_table_and_watches_the_report_fill_in(site, page,
     page.get_by_role("link", name="SVM").click()
     expect(page.get_by_role("heading", name="Where the SVMs go wrong")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
+    expect(page.locator("[data-plot=roc-0]").get_by_text("north only")).to_be_visible()
     assert violations(page) == []
     with page.expect_download() as download:
         page.get_by_role("link", name="Download for Excel").click()

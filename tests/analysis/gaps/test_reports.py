@@ -6,7 +6,9 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.classifiers.experiment import compare_cultures
+from analysis.gaps.actions import add_upload
 from analysis.gaps.models import GapReport, Upload
+from lab.errors import InputError
 from lab.jobs.actions import cancel_job, resume_job
 from lab.jobs.models import Job
 from lab.tables import read_table
@@ -50,6 +52,13 @@ def test_a_bad_question_or_file_is_explained_and_queues_nothing(upload, research
     refusal = researcher_client.post(API, QUESTION | {"table": upload.pk, "target": "salt"}, "application/json")
     assert (refusal.status_code, 'no column "salt"' in refusal.json()["error"]["message"]) == (400, True)
     assert (Job.objects.count(), GapReport.objects.count(), Upload.objects.count()) == (0, 0, 1)
+
+
+def test_a_file_past_the_size_limit_is_refused(researcher):
+    file = SimpleUploadedFile("huge.csv", b"")
+    file.size = 200_000_001
+    with pytest.raises(InputError, match="over the limit of 200 MB"):
+        add_upload(file, owner=researcher)
 
 
 def test_the_api_takes_a_table_and_gives_the_report_and_its_downloads(researcher_client, run_jobs):

@@ -274,6 +274,7 @@ def test_the_planner_starts_from_the_draft_and_stores_nothing(study, get, resear
     page = get(study, "planner/")
     assert re.search(r'name="people" value="40".*name="pictures" value="2".*name="hypotheses" value="4"', page, re.S)
     assert "Of 100 simulated studies" in get(study, "planner/?kind=pairs&people=20&pictures=3&seed=1")
+    assert "where 80 is needed" in get(study, "planner/?seed=1")
     assert "less than or equal to 5000" in get(study, "planner/?kind=pairs&people=5001")
     planned = researcher_client.get("/api/v1/planner/", {"people": 50, "pictures": 8, "taste_sd": 0}).json()
     assert 0.85 < planned["plan"]["power_general"] < 0.95

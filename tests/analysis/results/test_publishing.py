@@ -10,6 +10,7 @@ from django.test import Client
 
 from analysis.results.display import apa
 from analysis.results.display.blocks import Table
+from analysis.results.models import SharedLink
 from analysis.stats import analyze
 from survey.models import Share
 from survey.simulation import simulate
@@ -38,6 +39,7 @@ def test_a_link_shows_nothing_until_five_people_have_finished(study, add_people,
     add_people(study, aged(study, "40-49"))
     page = Client().get(link["address"]).text
     assert "Mean ratings and one-way ANOVA" in page
+    assert "E: objects of the participants&#x27; own culture" in page
     assert "Hidden" not in page
     for private in ("A private remark", "/pictures/", "picture-", "answered so", "figure-evidence"):
         assert private not in page
@@ -64,6 +66,17 @@ def test_a_revoked_link_stops_working_and_only_editors_manage_links(study, link,
     assert Client().get(link["address"]).status_code == 200
     assert client_for(researcher).delete(f"{links}{link['id']}/").status_code == 204
     assert Client().get(link["address"]).status_code == 404
+
+
+def test_a_study_has_at_most_100_links(study, researcher_client):
+    SharedLink.objects.bulk_create(SharedLink(study=study, key_digest=str(n), origin="real") for n in range(99))
+    made = [researcher_client.post(f"/api/v1/studies/{study.pk}/results/links/") for _ in range(2)]
+    assert [response.status_code for response in made] == [201, 400]
+
+
+def test_a_long_table_says_that_it_is_cut():
+    table = Table("Long", ["Row"], [[f"row {n}"] for n in range(1, 1002)])
+    assert "row 1000\nThe first 1,000 of 1,001 rows are shown" in table.plain
 
 
 def test_users_text_stays_text_in_pages_plots_and_reports(study, add_people, researcher, researcher_client):
@@ -98,7 +111,7 @@ def test_a_table_becomes_latex_in_which_text_is_only_text():
 def test_numbers_are_in_apa_style():
     assert [apa.p_value(p) for p in (0.00099, 0.0234, 0.9999)] == ["< .001", ".023", "> .999"]
     assert [apa.bounded(-0.456), apa.number(-0.001), apa.number(0.5)] == ["−.46", "0.00", "0.50"]
-    assert apa.as_html(apa.t_is(2.345, 17.456, 0.03)) == "<i>t</i>(17.46) = 2.35, <i>p</i> = .030"
+    assert apa.as_html(apa.t_is(2.345, 17.456, 0.03)) == "<i>t</i>(17.46)_=_2.35, <i>p</i>_=_.030".replace("_", "\xa0")
 
 
 @pytest.fixture

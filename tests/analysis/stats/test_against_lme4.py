@@ -45,7 +45,7 @@ def cases():
         "no variance between pictures": (answers_for(base, alike), RATINGS, None),
         "pairs": (simulate(pairs, rng), PAIRS, None),
         "subsets of pairs": (simulate(replace(pairs, shown=4), rng), PAIRS, None),
-        "group by stratum": (answers_for(base, apart), f"{RATINGS} + (1|stimulus:stratum)", (young, ~young)),
+        "group by stratum": (answers_for(base, apart), f"{RATINGS} + (0 + sign|stimulus)", (young, ~young)),
     }
 
 
@@ -60,6 +60,7 @@ def from_r(rscript, tmp_path_factory):
         frame = pd.DataFrame({"participant": people, "stimulus": [f"s{c}" for c in columns]})
         frame["value"], frame["group"] = answers.values[people, columns], [answers.items[c].groups[0] for c in columns]
         frame["stratum"] = np.where(strata[0][people], "1", "2") if strata else "1"
+        frame["sign"] = np.where(frame["stratum"] == "1", 1, -1)
         frame["cell"] = frame["stratum"] + frame["group"]
         weights = [1, -1, -1, 1][: frame["cell"].nunique()]
         document[name] = {"data": frame.to_dict("list"), "formula": formula, "weights": weights}

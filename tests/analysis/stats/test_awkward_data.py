@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from analysis.results.display.cards import evidence_figure, make_cards
+from analysis.results.display.cards import make_cards
+from analysis.results.display.claim_figures import evidence_figure
 from analysis.results.display.explore import explore_panels
 from analysis.results.display.paper import paper_panels
 from analysis.stats.answers import Answers, Item, Score

@@ -128,3 +128,28 @@ def test_an_item_that_never_lost_has_no_finite_score(read):
     document = read("participant,a,b,winner\n1,x,y,x\n2,y,x,x\n1,y,z,y\n2,y,z,z\n2,x,z,\n")
     assert "never lost" in document["reason"]
     assert (document["n_comparisons"], document["win_share"]["x"]["mean"]) == (4, 1)
+
+
+def test_an_export_of_simulated_people_says_so_and_is_never_mixed_with_real_ones():
+    frame = ratings_frame(0).assign(sample="simulated")
+    assert analyze(frame).notes == ["These participants are simulated. No person gave these answers."]
+    with pytest.raises(InputError, match="mixes simulated people with others"):
+        analyze(frame.assign(sample=frame["sample"].where(frame["participant"] != "P0", "real")))
+
+
+def test_a_table_just_past_a_limit_is_refused(read):
+    with pytest.raises(InputError, match="201 groups, and the limit is 200"):
+        read(RATINGS + "".join(f"1,q,s{n},g{n},3\n" for n in range(201)))
+    with pytest.raises(InputError, match="more than 2,000 items"):
+        read("participant,a,b,winner\n" + "".join(f"1,s{n},s{n + 1},s{n}\n" for n in range(2000)))
+    with pytest.raises(InputError, match="7,072 people times 7,072 items is more than the limit of 50,000,000"):
+        read(RATINGS + "".join(f"{n},q,s{n},a,3\n" for n in range(7072)), keep_incomplete=True)
+    with pytest.raises(InputError, match="26 strata, and the limit is 25"):
+        analyze(ratings_frame(0), by="age", cuts=range(25))
+
+
+def test_too_many_pictures_cost_only_the_mixed_model(read):
+    rows = (f"{person},q,s{n},{'ab'[n % 2]},{(n + person) % 5}\n" for person in range(2) for n in range(1001))
+    results = read(RATINGS + "".join(rows))["questions"]["q"]
+    assert "up to 1,000 pictures" in results["lmer"]["reason"]
+    assert results["descriptives"]["a"]["n"] == 2

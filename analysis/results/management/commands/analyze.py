@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
 from lab.commands import LabCommand
+
+if TYPE_CHECKING:
+    from analysis.stats.files import FileAnalysis
 
 
 class Command(LabCommand):
@@ -23,12 +26,17 @@ class Command(LabCommand):
         parser.add_argument("--report", type=Path, metavar="FILE", help="also write a self-contained HTML report")
 
     def run(self, **options: Any) -> Any:
+        from threadpoolctl import threadpool_limits
+
         from analysis.stats import analyze
 
+        asked = {"keep_incomplete": options["incomplete"], "by": options["by"], "cuts": options["cut"]}
+        # On matrices this small, BLAS threads spend longer waiting for each other than working.
+        with threadpool_limits(1):
+            return self.present(analyze(options["file"], encoding=options["encoding"], **asked), options)
+
+    def present(self, analysis: "FileAnalysis", options: dict[str, Any]) -> Any:
         by, source = options["by"], options["file"]
-        analysis = analyze(
-            source, encoding=options["encoding"], keep_incomplete=options["incomplete"], by=by, cuts=options["cut"]
-        )
         if options["report"]:
             from analysis.results.report import write_file_report
 
