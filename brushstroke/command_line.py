@@ -7,7 +7,7 @@ from django.core.management import ManagementUtility, get_commands, load_command
 
 PUBLIC_COMMANDS = (
     "serve", "demo", "worker", "add_pictures", "train", "translate", "scene", "analyze", "import_responses", "fuzzy",
-    "classify", "backup", "restore", "sign_in_link",
+    "classify", "backup", "restore", "export_cyclegan", "sign_in_link",
 )  # fmt: skip
 
 
@@ -22,6 +22,6 @@ class CommandLine(ManagementUtility):
         if commands_only:
             return super().main_help_text(commands_only)
         apps = get_commands()
-        lines = [f"  {name:<18}{load_command_class(apps[name], name).help}" for name in PUBLIC_COMMANDS if name in apps]
+        lines = [f"  {name:<18}{load_command_class(apps[name], name).help}" for name in PUBLIC_COMMANDS]
         closing = "`brushstroke COMMAND --help` explains one. `brushstroke help --commands` lists Django's as well."
         return "\n".join(["usage: brushstroke COMMAND [OPTIONS]", "", *lines, "", closing])

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 # Label, the namespaces whose pages belong under it (it opens the first one's index), and whether only admins see it.
 SECTIONS = (
@@ -38,7 +38,4 @@ def _sections(request: HttpRequest) -> Iterator[Section]:
     here = request.resolver_match.namespace if request.resolver_match else ""
     for label, namespaces, admins_only in SECTIONS:
         if not admins_only or getattr(request.user, "is_admin", False):
-            try:
-                yield Section(label, reverse(f"{namespaces[0]}:index"), here in namespaces)
-            except NoReverseMatch:
-                continue
+            yield Section(label, reverse(f"{namespaces[0]}:index"), here in namespaces)

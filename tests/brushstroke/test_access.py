@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.test import Client
 from django.urls import path
 
+from brushstroke import urls
 from brushstroke.backups.rows import site_models
 from brushstroke.demo import fill_demo
 from lab.members.access import Rule
@@ -24,7 +25,8 @@ SECRET = "An unannounced study"
 OF_A_STUDY = re.compile(r"/(studies|results|data|api/v1/studies)/1/")
 OPEN_TO_ALL = {"/healthz", "/members/sign-in/", "/members/sign-out/", "/s/withdrawal/", "/api/v1/"}
 
-urlpatterns = [path("forgotten/", lambda request: HttpResponse()), path("s/forgotten/", lambda request: HttpResponse())]
+urlpatterns = [path(address, lambda request: HttpResponse()) for address in ("forgotten/", "s/forgotten/")]
+urlpatterns += urls.urlpatterns
 
 
 def text_of(response):
