@@ -11,6 +11,10 @@ from granian.log import LogLevels
 from lab.lifeline import exit_with_supervisor
 
 
+def web_threads() -> int:
+    return int(os.environ.get("BRUSHSTROKE_WEB_THREADS", "48"))
+
+
 def main(host: str, port: int) -> None:
     exit_with_supervisor()
     # Requests do small sums, on which a pool of BLAS threads in each process only wastes time.
@@ -21,8 +25,7 @@ def main(host: str, port: int) -> None:
         port=port,
         interface=Interfaces.WSGI,
         workers=int(os.environ.get("BRUSHSTROKE_WEB_PROCESSES", "1")),
-        # Enough that slow uploads, each of which holds a thread, leave room for participants.
-        blocking_threads=int(os.environ.get("BRUSHSTROKE_WEB_THREADS", "48")),
+        blocking_threads=web_threads(),
         backlog=4096,
         backpressure=4096,
         websockets=False,

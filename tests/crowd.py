@@ -2,10 +2,31 @@
 
 import json
 import secrets
+import socket
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 
+from tests.sites import wait_for
+
 PATIENCE = 180  # seconds
+SCREENS = 12
+PUBLISH = """
+from lab.members.models import Member
+from tests.survey.studies import asking, published
+study = published(Member.objects.create(username="owner"), *(asking("free_text", f"q{{n}}") for n in range({screens})))
+print(study.slug, study.current.pk)
+"""
+READ_BACK = """
+import json
+from survey.models import Answer, Record
+rows = Answer.objects.filter(participation__version__study__owner__username="owner")
+rows = rows.order_by("position").values_list("participation__token", "given")
+print(json.dumps([[(token, *given.values()) for token, given in rows], Record.objects.count()]))
+"""
 
 
 class Person:
@@ -45,3 +66,51 @@ class Person:
     @property
     def finished(self):
         return "ending" in self.report
+
+
+@dataclass
+class Crowd:
+    people: list = field(default_factory=list)
+    acknowledged: list = field(default_factory=list)
+
+    def wait_for_more(self):
+        goal = len(self.acknowledged) + 25
+        wait_for(lambda: len(self.acknowledged) > goal, what="answers to be saved again")
+
+
+@contextmanager
+def answering(site):
+    """Publishes a study, which eight people at a time answer throughout."""
+    slug, version = site.python(PUBLISH.format(screens=SCREENS)).split()
+    crowd, stop = Crowd(), threading.Event()
+
+    def take_part():
+        while not stop.is_set() and len(crowd.people) < 2000:
+            crowd.people.append(person := Person(site.port, slug, int(version)))
+            person.start()
+            for screen in range(SCREENS):
+                person.answer([text := f"{person.token[:6]} on screen {screen}"])
+                crowd.acknowledged.append([person.token, text])
+                time.sleep(0.02)
+            assert person.finished
+
+    with ThreadPoolExecutor(8) as pool:
+        running = [pool.submit(take_part) for _ in range(8)]
+        try:
+            crowd.wait_for_more()
+            yield crowd
+        finally:
+            stop.set()
+    for each in running:
+        each.result()
+
+
+def begin_upload(site, path):
+    """A connection on which the first bytes of a large file have been sent."""
+    sender = socket.create_connection(("127.0.0.1", site.port))
+    sender.sendall(
+        f"POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {site.token}\r\n"
+        "Content-Type: multipart/form-data; boundary=x\r\nContent-Length: 20000000\r\n\r\n"
+        '--x\r\nContent-Disposition: form-data; name="files"; filename="slow.png"\r\n\r\n'.encode()
+    )
+    return sender

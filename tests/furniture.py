@@ -60,7 +60,11 @@ def furnish(owner, words, *, people=12):
     translator = _generation(owner, words, sets)
     Journey.objects.create(
         **dict.fromkeys(["object_class", "own_culture", "other_culture"], words),
-        **{"owner": owner, "own_set": sets[0], "other_set": sets[1], "translator": translator, "study": study},
+        owner=owner,
+        own_set=sets[0],
+        other_set=sets[1],
+        translator=translator,
+        study=study,
     )
     _robot(owner, words, sets[0].pictures.first())
     create_token(owner, words)
@@ -107,7 +111,9 @@ def _study(owner, words, sets, people):
     document["sections"] += [choice("pet")]
     study = create_study(owner=owner, name=words, definition=Definition.parse(_worded(document, words)))
     version = publish(study, by=owner)
-    effects = Effects(answer=lambda column, _, random: {"text": words, "country": random.choice(CODES)}.get(column.kind))
+    effects = Effects(
+        answer=lambda column, _, random: {"text": words, "country": random.choice(CODES)}.get(column.kind)
+    )
     simulated = simulate(version.layout, people, effects=effects, drop_outs=2)
     ids = store_respondents(version, simulated, origin=Origin.SIMULATED)
     set_excluded(study, ids[:1], excluded=True, by=owner, reason=words)

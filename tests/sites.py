@@ -13,6 +13,7 @@ import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSWORD = "a long test password"
+OF_THE_TEST_RUN = ("DATABASE_URL", "CELERY_BROKER_URL", "DJANGO_ALLOW_ASYNC_UNSAFE")
 BRUSHSTROKE = [sys.executable, "-P", "-m", "brushstroke"]
 
 
@@ -36,7 +37,7 @@ class Site:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.log_path = self.folder / "serve.log"
         self.arguments = [command, *arguments]
-        inherited = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "CELERY_BROKER_URL")}
+        inherited = {name: value for name, value in os.environ.items() if name not in OF_THE_TEST_RUN}
         self.environment = {
             **inherited,
             "BRUSHSTROKE_DATA": str(self.folder / "data"),
@@ -61,12 +62,12 @@ class Site:
         except BaseException:
             self.process.kill()
             raise
-        self.port = int(self.url.rpartition(":")[2])
+        self.port = self.port or int(self.url.rpartition(":")[2])
         return self
 
     def _announced_url(self):
         assert self.process.poll() is None, self.log
-        found = re.search(r"ready at (http://[^/\s]+)", self.log)
+        found = re.search(r"ready at (https?://[^/\s]+)", self.log)
         return found and found[1]
 
     def stop(self):

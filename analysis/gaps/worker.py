@@ -19,7 +19,7 @@ from analysis.classifiers.training import Fit
 from analysis.gaps.models import GapReport
 from analysis.gaps.sources import Contents, read_source
 from lab.jobs.run import AGAIN, Again, Run
-from lab.pictures.embeddings import ensure_embeddings
+from lab.pictures.embedder import ensure_embeddings
 
 CHECKPOINT_FORMAT = 1
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.exceptions import SuspiciousFileOperation
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
@@ -20,15 +20,16 @@ from brushstroke.folders import replace_secret_key
 from lab.errors import InputError
 from lab.jobs.models import Job
 from lab.members import audit
-from lab.members.models import AuditEntry, Link
+from lab.members.models import Member
+from lab.pictures.models import Picture, PictureSet
 
-#: A site that has only been started, or backed up, has rows of these.
-NOT_CONTENT = (Link, AuditEntry)
+#: All else that a site can hold needs one of these first, or comes with every new site, as the starter translator does.
+CONTENT = (Member, Picture, PictureSet)
 
 
 def restore_backup(source: Path) -> None:
     """The rows go in last, in one transaction, so a restore that fails can simply be run again."""
-    if any(model._base_manager.exists() for model in site_models() if model not in NOT_CONTENT):
+    if any(model._base_manager.exists() for model in CONTENT):
         raise InputError("This site has data already. Restore into an empty one: set BRUSHSTROKE_DATA to a new folder.")
     try:
         with zipfile.ZipFile(source) as archive, tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
@@ -69,9 +70,9 @@ def _restore_files(archive: zipfile.ZipFile) -> None:
 
 
 def _restore_rows(source: Path) -> None:
-    with transaction.atomic():
-        for model in NOT_CONTENT:
-            model._base_manager.all().delete()
+    with transaction.atomic(), connection.cursor() as cursor:
+        for model in site_models():
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
         copy_rows(source=FILE_ALIAS, target=DEFAULT_DB_ALIAS)
         Job.objects.active().update(state=Job.State.QUEUED, sent_at=None)
         audit.record(None, "restored the site from", source.name)

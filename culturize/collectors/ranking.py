@@ -5,7 +5,7 @@ import numpy as np
 from culturize.collectors.likeness import duplicate_groups, oddness
 from culturize.collectors.models import Ranking
 from lab.jobs.run import AGAIN, Again, Run
-from lab.pictures import embeddings
+from lab.pictures import embedder, embeddings
 from lab.pictures.models import Embedding, Picture
 
 
@@ -14,9 +14,9 @@ def rank(run: Run) -> Again | None:
     pictures = sorted(in_set, key=lambda picture: -picture.width * picture.height)
     done = set(Embedding.objects.filter(picture__in=in_set, network=embeddings.NETWORK_KEY).values_list("picture"))
     missing = [picture for picture in pictures if (picture.pk,) not in done]
-    for start in range(0, len(missing), embeddings.CHUNK):
+    for start in range(0, len(missing), embedder.CHUNK):
         run.progress(len(done) + start, len(pictures), "Comparing the pictures")
-        embeddings.ensure_embeddings(missing[start : start + embeddings.CHUNK])
+        embedder.ensure_embeddings(missing[start : start + embedder.CHUNK])
         if run.should_pause():
             return AGAIN
     found = embeddings.stored(pictures)

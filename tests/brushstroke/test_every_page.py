@@ -14,6 +14,7 @@ from tests.furniture import furnish
 
 # Markup, an attribute's end, a script's end, a formula, LaTeX, and the templates of Django and Plotly.
 HOSTILE = "=1+1\"' onx='1'><\\input{x}$%{y}{{7}}</script><img src=x id=pwn>陶"
+FILE_NAME = re.compile(r"""(\w+; filename(="[^"]*"|=[\w.-]+|\*=utf-8''[\w%.~-]+))?""")
 
 pytestmark = pytest.mark.django_db(transaction=True, reset_sequences=True)
 
@@ -23,7 +24,7 @@ def test_every_link_opens_and_users_text_stays_text(admin, admin_client):
     for address, response, body, is_linked in crawl(admin_client, *furnish(admin, HOSTILE)):
         assert response.status_code < (400 if is_linked else 500), address
         assert response["Content-Security-Policy"].startswith("default-src")
-        assert re.fullmatch(r"""(\w+; filename(="[^"]*"|\*=utf-8''[\w%.~-]+))?""", response.get("Content-Disposition", ""))
+        assert FILE_NAME.fullmatch(response.get("Content-Disposition", "")), address
         if is_page(response):
             for tag, attributes in Markup(body.decode()).elements:
                 assert attributes.get("id") != "pwn", address
@@ -41,9 +42,9 @@ def test_in_a_browser_every_page_is_accessible_fits_a_phone_and_runs_no_users_te
 ):
     pages = {}
     for address, response, body, _ in crawl(admin_client, *furnish(admin, HOSTILE)):
-        if response.status_code == 200 and body.lstrip().lower().startswith(b"<!doctype html") and "?" not in address:
-            if "attachment" not in response.get("Content-Disposition", ""):
-                pages.setdefault(re.sub(r"\d+", "", address), address)
+        is_whole = body.lstrip().lower().startswith(b"<!doctype html") and "Content-Disposition" not in response
+        if response.status_code == 200 and is_whole and "?" not in address:
+            pages.setdefault(re.sub(r"\d+", "", address), address)
     sign_in(page, live_server.url)
     page.set_viewport_size({"width": 390, "height": 800})
     faults = []

@@ -2,69 +2,30 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.crowd import Person
+from tests.crowd import PUBLISH, READ_BACK, Person, answering, begin_upload
 from tests.services import Postgres, skip_unless_in_ci
 from tests.sites import Site, wait_for
-
-SCREENS = 12
-PUBLISH = """
-from lab.members.models import Member
-from tests.survey.studies import asking, published
-study = published(Member.objects.create(username="owner"), *(asking("free_text", f"q{{n}}") for n in range({screens})))
-print(study.slug, study.current.pk)
-"""
-READ_BACK = """
-import json
-from survey.models import Answer, Record
-rows = Answer.objects.order_by("position").values_list("participation__token", "given")
-print(json.dumps([[(token, *given.values()) for token, given in rows], Record.objects.count()]))
-"""
 
 
 @contextmanager
 def under_load(site):
-    """Eight people at a time answer throughout. Afterwards every acknowledged answer must be there exactly once."""
-    slug, version = site.python(PUBLISH.format(screens=SCREENS)).split()
-    acknowledged, people, stop = [], [], threading.Event()
-
-    def take_part():
-        while not stop.is_set() and len(people) < 2000:
-            people.append(person := Person(site.port, slug, int(version)))
-            person.start()
-            for screen in range(SCREENS):
-                person.answer([text := f"{person.token[:6]} on screen {screen}"])
-                acknowledged.append([person.token, text])
-                time.sleep(0.005)
-            assert person.finished
-
-    def more_answers():
-        goal = len(acknowledged) + 25
-        wait_for(lambda: len(acknowledged) > goal, what="answers to be saved again")
-
-    with ThreadPoolExecutor(8) as pool:
-        running = [pool.submit(take_part) for _ in range(8)]
-        try:
-            more_answers()
-            yield more_answers
-        finally:
-            stop.set()
-    for each in running:
-        each.result()
+    """Afterwards every acknowledged answer must be there exactly once."""
+    with answering(site) as crowd:
+        yield crowd.wait_for_more
     stored, records = json.loads(site.python(READ_BACK))
-    assert sorted(stored) == sorted(acknowledged)
-    assert records == len(people)
-    assert any(person.retries for person in people)
-    assert not any(person.token in site.log for person in people)
+    assert sorted(stored) == sorted(crowd.acknowledged)
+    assert records == len(crowd.people)
+    assert any(person.retries for person in crowd.people)
+    assert not any(person.token in site.log for person in crowd.people)
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
@@ -123,3 +84,23 @@ def test_on_a_full_disk_a_participant_is_told_and_never_falsely_thanked(tmp_path
         expect(page.locator("[data-outcome=complete]")).to_be_visible()
         stored, records = json.loads(site.python(READ_BACK))
         assert ([answer for _, answer in stored], records) == ([text], 1)
+
+
+def test_more_slow_uploads_than_there_are_threads_leave_room_for_participants(tmp_path):
+    with Site(tmp_path, "--no-workers", BRUSHSTROKE_WEB_THREADS="8") as site, ExitStack() as stack:
+        site.create_admin()
+        slug, version = site.python(PUBLISH.format(screens=1)).split()
+        path = f"/api/v1/picture-sets/{site.api.post('picture-sets/', json={'name': 'Slow'}).json()['id']}/upload/"
+        senders = [stack.enter_context(begin_upload(site, path)) for _ in range(12)]
+        wait_for(lambda: len(select.select(senders, [], [], 0)[0]) == 8, what="all but four to be turned away")
+        assert all(b" 503 " in sender.recv(100) for sender in select.select(senders, [], [], 0)[0])
+
+        person = Person(site.port, slug, int(version))
+        person.start()
+        person.answer(["Saved"])
+        assert (person.finished, person.retries) == (True, 0)
+
+        stack.close()
+        with httpx.Client(headers=site.api.headers) as client:
+            files = {"files": ("noise.png", os.urandom(100_000))}
+            wait_for(lambda: client.post(site.url + path, files=files).status_code == 200, what="a place to be free")
