@@ -15,13 +15,16 @@ from importlib import import_module
 import benchmarks
 from benchmarks.timing import Comparison, Unavailable
 
+#: These have no peer, and are run as `python -m benchmarks.NAME`.
+STANDALONE = ("crowd", "pages")
+
 Benchmark = Callable[[], Comparison | list[Comparison]]
 
 
 def discover() -> dict[str, Benchmark]:
     found: dict[str, Benchmark] = {}
     for module in pkgutil.iter_modules(benchmarks.__path__):
-        if not (module.ispkg or module.name.startswith("_")):
+        if not (module.ispkg or module.name.startswith("_") or module.name in STANDALONE):
             found |= getattr(import_module(f"benchmarks.{module.name}"), "BENCHMARKS", {})
     return found
 

@@ -67,19 +67,25 @@ class Running:
     site: Site
     pk: int
     cookie: str
-    person: Person
+    slug: str
+    version: int
+
+    @property
+    def person(self) -> Person:
+        return _ours(self.site.port, self.slug, self.version)
 
     def complete_one(self) -> None:
         asyncio.run(self.person([]))
 
 
 @contextmanager
-def study_of(people: int) -> Iterator[Running]:
-    with tempfile.TemporaryDirectory() as folder, Site(folder, "--no-workers", PYTHONPATH=str(ROOT)) as site:
+def study_of(people: int, *, workers: bool = False) -> Iterator[Running]:
+    options = [] if workers else ["--no-workers"]
+    with tempfile.TemporaryDirectory() as folder, Site(folder, *options, PYTHONPATH=str(ROOT)) as site:
         site.create_admin()
         printed = site.python(f"from benchmarks.dashboard import fill_study; fill_study({people})")
         slug, version, pk, cookie = printed.split(maxsplit=3)
-        yield Running(site, int(pk), cookie, _ours(site.port, slug, int(version)))
+        yield Running(site, int(pk), cookie, slug, int(version))
 
 
 def _timed(job: Callable[[], Any]) -> tuple[float, Any]:

@@ -215,6 +215,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
+    # The default hook names each set of choices after its field, and several apps have a "state" and an "origin".
+    "POSTPROCESSING_HOOKS": [],
 }
 
 LOGGING = {

@@ -10,3 +10,5 @@ application = get_wsgi_application()
 import_module("brushstroke.urls")
 # What start-up made lives for ever, and the collector need not walk it again during requests.
 gc.freeze()
+# A full collection, which stops every request, then comes after 2,000,000 lasting objects and not after 70,000.
+gc.set_threshold(20_000)
