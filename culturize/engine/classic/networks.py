@@ -34,7 +34,7 @@ class Generator(nn.Module):
     def __init__(self, layout: Layout) -> None:
         super().__init__()
         self.layout = layout
-        self.use_winograd = False
+        self.tile = 0  # of Winograd's convolution; 0 for the direct one
         self._kernels: dict[nn.Module, Tensor] = {}
         narrow, middle, wide = (layout.filters * factor for factor in (1, 2, 4))
         bias = not layout.batch_norm
@@ -80,16 +80,16 @@ class Generator(nn.Module):
     def _residuals(self, x: Tensor) -> Tensor:
         blocks = [list(_convs(block)) for block in self.model[10 : 10 + self.layout.blocks]]
         height, width = x.shape[2:]
-        tiled = self.use_winograd and not (height % winograd.TILE or width % winograd.TILE)
-        tiling = winograd.tiling_for(height, width) if tiled else None
+        tiled = self.tile and not (height % self.tile or width % self.tile)
+        tiling = winograd.tiling_for(height, width, self.tile) if tiled else None
 
         def convolve(x: Tensor, conv: nn.Conv2d | nn.ConvTranspose2d) -> Tensor:
             if tiling is None:
                 return F.conv2d(_reflect(x, 1), conv.weight)
             if conv.weight.requires_grad:
-                return tiling.convolve(x, winograd.transform_kernel(conv.weight))
+                return tiling.convolve(x, tiling.transform_kernel(conv.weight))
             if conv not in self._kernels:
-                self._kernels[conv] = winograd.transform_kernel(conv.weight)
+                self._kernels[conv] = tiling.transform_kernel(conv.weight).contiguous()
             return tiling.convolve(x, self._kernels[conv])
 
         x = tiling.to_rows(x) if tiling else x

@@ -15,7 +15,9 @@ from culturize.engine.rasters import LUMA, Raster, blur, resize, size_of
 
 def place(generator: Generator, hardware: Hardware) -> Generator:
     """On the device, set to compute in the way that is quickest there."""
-    generator.use_winograd = hardware.device.type == "cpu" and not hardware.bf16 and winograd.pays_off()
+    # Larger tiles save more and round more, which only fp32 can afford.
+    tile, dtype = (2, torch.bfloat16) if hardware.bf16 else (4, torch.float32)
+    generator.tile = tile if hardware.device.type == "cpu" and winograd.pays_off(tile, dtype) else 0
     return generator.to(hardware.device, memory_format=LAST)  # type: ignore[call-overload,no-any-return]
 
 
@@ -37,7 +39,7 @@ class ClassicPainter:
         small = resize(cutout.rgb, (16 * columns, 16 * rows))
         with torch.no_grad(), self.hardware.autocast():
             output = self.generator(as_input(torch.tensor(small, device=self.hardware.device)))
-        painted = (output[0].permute(1, 2, 0).cpu().numpy() + 1) * 127.5
+        painted = (output[0].float().permute(1, 2, 0).cpu().numpy() + 1) * 127.5
         whole = resize(painted, size_of(cutout.rgb))
         if cutout.span > 1.1 * self.size:
             whole += _detail(cutout.rgb, small, painted)

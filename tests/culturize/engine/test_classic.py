@@ -35,14 +35,14 @@ def saved(state):
     return file.getvalue()
 
 
-def one_step_of_each(*, winograd=False, bf16=False, dtype=torch.float32):
+def one_step_of_each(*, tile=0, bf16=False, dtype=torch.float32):
     pictures = [noise(32, 32, seed) for seed in (1, 2)]
     ours = ClassicTrainee([[Cutout.filling(p)] for p in pictures], 32, Hardware(CPU, bf16), Layout(filters=8))
     theirs = plain.PlainCycleGAN(filters=8)
     pairs = list(zip(ours.generators + ours.discriminators, theirs.networks, strict=True))
     for own, other in pairs:
         other.to(dtype).load_state_dict(own.to(dtype).state_dict())
-        own.use_winograd = winograd
+        own.tile = tile
     reals = [as_input(torch.from_numpy(picture)).to(dtype) for picture in pictures]
     losses = ours.find_gradients(reals, 0, np.random.default_rng(0))
     total = 2 * (losses["generator"] + 10 * losses["cycle"] + 5 * losses["identity"])
@@ -55,17 +55,18 @@ def one_step_of_each(*, winograd=False, bf16=False, dtype=torch.float32):
     return (float(total), 2 * float(losses["discriminator"])), expected, errors
 
 
-@pytest.mark.parametrize("winograd", [False, True])
+@pytest.mark.parametrize("tile", [0, 2, 4])
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-2), (torch.float64, 1e-9)])
-def test_losses_and_gradients_equal_the_plain_implementations(winograd, dtype, tolerance):
+def test_losses_and_gradients_equal_the_plain_implementations(tile, dtype, tolerance):
     # In fp32, rounding moves a few activations across a ReLU's kink; fp64 shows that nothing else differs.
-    losses, expected, errors = one_step_of_each(winograd=winograd, dtype=dtype)
+    losses, expected, errors = one_step_of_each(tile=tile, dtype=dtype)
     assert losses == pytest.approx(expected, rel=1e-5)
     assert max(errors) < tolerance
 
 
-def test_bf16_gives_nearly_the_same_losses_and_gradients():
-    losses, expected, errors = one_step_of_each(bf16=True)
+@pytest.mark.parametrize("tile", [0, 2])
+def test_bf16_gives_nearly_the_same_losses_and_gradients(tile):
+    losses, expected, errors = one_step_of_each(tile=tile, bf16=True)
     assert losses == pytest.approx(expected, rel=0.01)
     assert max(errors) < 0.6  # The layout that corrupts gradients gives over 1.
 

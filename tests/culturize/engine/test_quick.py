@@ -33,7 +33,7 @@ def test_an_object_on_a_plain_backdrop_is_outlined_without_its_shadow(name, cult
     found = Cutout.of(rgb := np.asarray(draw_object(name, culture, 1, 420)), outline_on_backdrop(rgb))
     true = draw_cutout(name, culture, 1, 420)
     assert found.mask.shape == pytest.approx(true.mask.shape, abs=5)
-    assert found.mask.sum() == pytest.approx(true.mask.sum(), rel=0.06)
+    assert int(found.mask.sum()) == pytest.approx(int(true.mask.sum()), rel=0.06)
 
 
 def test_a_busy_or_blank_picture_has_no_plain_backdrop():
