@@ -5,7 +5,6 @@ from django.db import transaction
 from culturize.translators.models import Translator
 from lab.errors import InputError
 from lab.jobs.actions import start_job
-from lab.jobs.run import Run
 from lab.members.models import Member
 from lab.pictures.models import Picture
 from robotadmin.jobs import GENERATE
@@ -56,18 +55,3 @@ def generate_variant(step: Step, culture: str, *, by: Member) -> Variant:
         )
         variant.save(update_fields=["job"])
     return variant
-
-
-def translate_step(run: Run) -> None:
-    from culturize.translators.stimuli import translate_picture
-
-    translator = Translator.objects.filter(pk=run.params["translator"]).first()
-    original = Picture.objects.filter(pk=run.params["picture"]).first()
-    if translator is None or original is None:
-        raise InputError("The translator or the picture was deleted. Remove this variant and generate it again.")
-    run.progress(0, 1, "Translating")
-    picture = translate_picture(translator, original, reverse=run.params["reverse"])
-    run.progress(1, 1, force=True)
-    with run.finish() as result:
-        Variant.objects.filter(job=run.job).update(picture=picture)
-        result["picture"] = picture.pk

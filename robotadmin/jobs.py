@@ -1,3 +1,3 @@
 from lab.jobs.kinds import JobKind, Queue
 
-GENERATE = JobKind("robots.generate_variant", Queue.INTERACTIVE, "robotadmin.generation.translate_step")
+GENERATE = JobKind("robots.generate_variant", Queue.INTERACTIVE, "robotadmin.worker.translate_step")

@@ -17,7 +17,7 @@ from culturize.scenes.editing import hint_of, warm_up
 from culturize.scenes.models import Piece, Room, Rule
 from culturize.scenes.stocks import stock_for
 from culturize.scenes.tracing import embedding_of, trace_path
-from culturize.translators.files import load_translator
+from culturize.translators.workers.translate import load_translator
 from lab.errors import InputError
 from lab.jobs.run import AGAIN, Again, Run
 from lab.pictures.library import open_picture, prepare_picture, save_pictures

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -21,9 +21,6 @@ from lab.members import audit
 from lab.members.models import Member
 from lab.pictures.labels import tidy_labels
 
-if TYPE_CHECKING:
-    from culturize.engine import translator as engine
-
 MAX_MODEL_BYTES = 500 * 1024**2
 FORWARD, REVERSE = "a_to_b", "b_to_a"
 
@@ -36,14 +33,6 @@ def open_model(translator: Translator) -> IO[bytes]:
     if job is None or "model" not in job.files:
         raise InputError(f"{translator} has no model yet. Wait for its first checkpoint.")
     return job.open_file("model")
-
-
-def load_translator(translator: Translator) -> "engine.Translator":
-    """For workers only: it imports torch."""
-    from culturize.engine import translator as engine
-
-    with open_model(translator) as file:
-        return engine.Translator.load(file.read(), f"The model of {translator}")
 
 
 def card_fields(card: Card) -> dict[str, object]:

@@ -6,7 +6,6 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from PIL import Image
 
-from culturize.translators.files import load_translator
 from culturize.translators.jobs import FILE
 from culturize.translators.models import Candidate, Translator
 from culturize.translators.review import discard
@@ -16,7 +15,7 @@ from lab.jobs.models import Job
 from lab.jobs.run import AGAIN, Again, Run
 from lab.members.models import Member
 from lab.pictures.labels import fill_blank_labels
-from lab.pictures.library import create_set, find_or_create_set, open_picture, prepare_picture, save_pictures
+from lab.pictures.library import create_set, find_or_create_set, prepare_picture, save_pictures
 from lab.pictures.models import Picture, PictureSet
 
 
@@ -43,9 +42,11 @@ def file_accepted(run: Run) -> Again | None:
     for done, candidate in enumerate(waiting, total - len(waiting)):
         run.progress(done, total, "Filing pictures")
         with default_storage.open(candidate.files["full"]) as file:
-            picture = _prepare(candidate.translator, candidate.source, file.read(), candidate.reverse, candidate.credit)
+            picture = prepare_translation(
+                candidate.translator, candidate.source, file.read(), candidate.reverse, candidate.credit
+            )
         with run.commit():
-            _save(candidate.translator, picture, candidate.reverse, stimuli)
+            save_translation(candidate.translator, picture, candidate.reverse, stimuli)
             stimuli.pictures.add(candidate.source)
             discard(Candidate.objects.filter(pk=candidate.pk))
         if run.should_pause():
@@ -55,13 +56,7 @@ def file_accepted(run: Run) -> Again | None:
     return None
 
 
-def translate_picture(translator: Translator, picture: Picture, *, reverse: bool = False) -> Picture:
-    """Straight into the library, with no review. For workers only."""
-    image = load_translator(translator).translate(open_picture(picture), reverse=reverse)
-    return _save(translator, _prepare(translator, picture, image, reverse, image.info["credit"]), reverse, None)
-
-
-def _prepare(
+def prepare_translation(
     translator: Translator, source: Picture, result: bytes | Image.Image, reverse: bool, lender: str
 ) -> Picture:
     culture = translator.cultures(reverse)[1]
@@ -76,7 +71,7 @@ def _prepare(
     )
 
 
-def _save(translator: Translator, picture: Picture, reverse: bool, into: PictureSet | None) -> Picture:
+def save_translation(translator: Translator, picture: Picture, reverse: bool, into: PictureSet | None) -> Picture:
     """A study finds a pair's groups from both pictures' labels, so the source gets those that it lacks."""
     labels = {"culture": translator.cultures(reverse)[0], "object_class": translator.object_class}
     fill_blank_labels(Picture.objects.filter(pk=picture.made_from_id or 0), labels)

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 
 from culturize.engine import translator as engine
-from culturize.translators.files import FORWARD, REVERSE, card_fields, load_translator
+from culturize.translators.files import FORWARD, REVERSE, card_fields
 from culturize.translators.models import Translator
+from culturize.translators.workers.translate import load_translator
 from lab.jobs.run import Run
 from lab.pictures.library import open_picture
 

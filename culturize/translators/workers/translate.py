@@ -1,14 +1,29 @@
-"""Translating library pictures into candidates for review."""
+"""Translating library pictures."""
 
-from culturize.translators.files import load_translator
+from culturize.engine import translator as engine
+from culturize.translators.files import open_model
 from culturize.translators.models import Translator
 from culturize.translators.review import prepare_candidate, save_candidate
+from culturize.translators.stimuli import prepare_translation, save_translation
 from lab.jobs.run import AGAIN, Again, Run
 from lab.pictures.library import open_picture
 from lab.pictures.models import Picture
 
 
+def load_translator(translator: Translator) -> engine.Translator:
+    with open_model(translator) as file:
+        return engine.Translator.load(file.read(), f"The model of {translator}")
+
+
+def translate_picture(translator: Translator, picture: Picture, *, reverse: bool = False) -> Picture:
+    """Straight into the library, with no review."""
+    image = load_translator(translator).translate(open_picture(picture), reverse=reverse)
+    prepared = prepare_translation(translator, picture, image, reverse, image.info["credit"])
+    return save_translation(translator, prepared, reverse, None)
+
+
 def translate(run: Run) -> Again | None:
+    """Into candidates for review."""
     translator = Translator.objects.get(pk=run.params["translator"])
     model, orders = load_translator(translator), run.params["orders"]
     pictures = Picture.objects.in_bulk([pk for pk, _, _ in orders])

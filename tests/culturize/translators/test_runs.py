@@ -11,8 +11,8 @@ from culturize.engine.card import STARTER
 from culturize.engine.settings import Settings
 from culturize.translators.demo import create_demo_pictures
 from culturize.translators.models import Candidate, Translator
-from culturize.translators.stimuli import translate_picture
 from culturize.translators.training import start_training
+from culturize.translators.workers.translate import translate_picture
 from lab.jobs.models import Job
 from lab.pictures.library import create_set
 from lab.pictures.models import PictureSet
