@@ -79,12 +79,12 @@ def _file(name, rows):
 
 
 def _library(words):
-    shades = count(zlib.crc32(words.encode()) % 2**23)
+    shades = count(zlib.crc32(words.encode()), 0x2B1D0F)
     credits = dict.fromkeys(["title", "author", "licence", "further_credits", "object_class"], words)
     sets = [create_set(words, words), create_set(words, words)]
 
     def add(into, **labels):
-        image = Image.new("RGB", (48, 48), next(shades))
+        image = Image.new("RGB", (48, 48), next(shades) % 2**24)
         return add_picture(image, name=f"{words}.png", into=into, **credits | labels)
 
     for own, (source, target) in zip(sets, ("AB", "BA"), strict=True):

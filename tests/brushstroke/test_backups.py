@@ -7,7 +7,7 @@ import pytest
 
 from tests.crowd import READ_BACK, answering
 from tests.sites import Site
-from tests.stored import FURNISH, contents
+from tests.stored import FURNISH, assert_holds, contents
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,8 @@ def test_a_running_site_moves_to_postgresql_and_s3_and_back_unchanged(original, 
         moved.command("restore", backup)
         moved.token = site.token
         with moved:
-            assert contents(moved) == shown
+            assert_holds(found := contents(moved), shown)
+            assert found == shown
             stored, _ = json.loads(moved.python(READ_BACK))
             assert all(answer in stored for answer in acknowledged)
             # Ids go on from where they were.

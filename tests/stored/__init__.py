@@ -3,6 +3,9 @@
 import csv
 import hashlib
 import io
+import json
+
+import pytest
 
 FURNISH = """
 from django.conf import settings
@@ -35,4 +38,17 @@ def contents(site):
             found[origin] = list(csv.DictReader(io.StringIO(text, newline="")))
         images = (api.get(f"pictures/{picture['id']}/image/").content for picture in found["pictures"])
         found["images"] = [hashlib.sha256(image).hexdigest() for image in images]
-    return found
+    return json.loads(json.dumps(found).replace(site.url, ""))
+
+
+def assert_holds(now, then, place=""):
+    """A later release may show more, but nothing less or different."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{place}/{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), place
+        for number, value in enumerate(then):
+            assert_holds(now[number], value, f"{place}/{number}")
+    else:
+        assert now == (pytest.approx(then, rel=1e-3, abs=1e-6) if isinstance(then, float) else then), (place, now, then)

@@ -9,7 +9,7 @@ import pytest
 from survey.builder.study_file import import_study
 from tests.culturize.drawings import drawn_set
 from tests.sites import Site
-from tests.stored import contents
+from tests.stored import assert_holds, contents
 
 pytestmark = pytest.mark.parametrize(
     "release", sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name
@@ -18,19 +18,6 @@ pytestmark = pytest.mark.parametrize(
 
 def shown_by(release):
     return json.loads(lzma.decompress((release / "shown.json.xz").read_bytes()))
-
-
-def assert_holds(now, then, place=""):
-    """A later release may show more, but nothing less or different."""
-    if isinstance(then, dict):
-        for key, value in then.items():
-            assert_holds(now[key], value, f"{place}/{key}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), place
-        for number, value in enumerate(then):
-            assert_holds(now[number], value, f"{place}/{number}")
-    else:
-        assert now == (pytest.approx(then, rel=1e-3, abs=1e-6) if isinstance(then, float) else then), place
 
 
 @pytest.mark.parametrize("kind", ["data folder", "backup"])
