@@ -19,6 +19,13 @@ document.addEventListener("click", (event) => {
   if (button) copyFrom(document.getElementById(button.dataset.copy), button);
 });
 
+// A table that is wider than the screen can then be scrolled by keyboard.
+for (const moment of ["load", "resize", "htmx:afterSettle"]) {
+  addEventListener(moment, () => {
+    for (const box of document.querySelectorAll(".scroll")) if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  });
+}
+
 async function copyFrom(source, button) {
   if (source.select) source.select();
   else getSelection().selectAllChildren(source);

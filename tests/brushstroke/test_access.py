@@ -8,20 +8,23 @@ from django.http import HttpResponse
 from django.test import Client
 from django.urls import path
 
+from analysis.gaps.models import GapReport, Upload
 from brushstroke import urls
 from brushstroke.backups.rows import site_models
-from brushstroke.demo import fill_demo
 from lab.members.access import Rule
 from lab.members.models import Member
 from lab.pictures.models import Picture
 from robotadmin.credentials import issue_key
 from robotadmin.models import Robot
+from survey.exchange.models import Import
 from survey.models import Share, Study
 from tests.brushstroke.routes import all_routes
+from tests.crawl import body_of
+from tests.furniture import furnish
 from tests.survey.studies import Visitor
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-SECRET = "An unannounced study"
+SECRET = "Unannounced work"
 OF_A_STUDY = re.compile(r"/(studies|results|data|api/v1/studies)/1/")
 OPEN_TO_ALL = {"/healthz", "/members/sign-in/", "/members/sign-out/", "/s/withdrawal/", "/api/v1/"}
 
@@ -30,7 +33,7 @@ urlpatterns += urls.urlpatterns
 
 
 def text_of(response):
-    return b"".join(response.streaming_content if response.streaming else [response.content]).decode(errors="replace")
+    return body_of(response).decode(errors="replace")
 
 
 def rows():
@@ -39,10 +42,12 @@ def rows():
 
 
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
-def test_no_one_gets_where_they_do_not_belong(client_for, subtests):
-    owner = fill_demo()
-    Study.objects.update(name=SECRET)
-    study = Study.objects.get()
+def test_no_one_gets_where_they_do_not_belong(admin, client_for, subtests):
+    furnish(owner := admin, "Vase")
+    for model in (Study, Import, Upload):
+        model.objects.update(name=SECRET)
+    GapReport.objects.update(title=SECRET)
+    study = Study.objects.get(pk=1)
     outsider, viewer = Member.objects.create(username="outsider"), Member.objects.create(username="viewer")
     Share.objects.create(study=study, member=viewer, role=Share.Role.VIEW)
     bearers = {"participant": Visitor(study).start().token, "robot": issue_key(Robot.objects.get(), by=owner)}
