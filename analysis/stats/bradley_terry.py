@@ -55,8 +55,10 @@ def bradley_terry(first_won: Floats, pairs: Sequence[tuple[str, ...]], names: Se
 
     `first_won` is people x pairs: 1, 0 or NaN.
     """
-    answered = ~np.isnan(first_won)
-    totals, wins = answered.sum(axis=0), np.nan_to_num(first_won).astype(np.float64).sum(axis=0)
+    # Among many items each person meets few of the pairs, so only the choices made are kept.
+    pair, person = np.nonzero(~np.isnan(first_won.T))
+    choices = first_won[person, pair]
+    totals, wins = np.bincount(pair, minlength=len(pairs)), np.bincount(pair, choices, len(pairs))
     if not totals.any():
         return too_few(0, 1)
     design = _design(pairs, names)
@@ -77,8 +79,8 @@ def bradley_terry(first_won: Floats, pairs: Sequence[tuple[str, ...]], names: Se
 
     covariance = np.pad(np.linalg.inv(information), (1, 0))
     scores = np.concatenate([[0.0], abilities])
-    people = int(answered.any(axis=1).sum())
-    influence = np.where(answered, first_won - chance, 0) @ design @ covariance
+    people = len(np.unique(person))
+    influence = sparse.csr_array((choices - chance[pair], (person, pair)), first_won.shape) @ design @ covariance
     influence -= influence.mean(axis=1, keepdims=True)
     errors = np.sqrt((influence**2).sum(axis=0) * people / max(people - 1, 1))
     won, met, worths = beat.sum(axis=1), abs(design).T @ totals, special.softmax(scores)

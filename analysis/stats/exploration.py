@@ -186,9 +186,12 @@ def side_bias(answers: Answers, columns: Sequence[int]) -> SideBias | Undefined:
     recorded = [column for column in columns if column in answers.first_on_left]
     if not recorded:
         return Undefined("The sides on which pictures were shown are not recorded.")
-    left = 1 - np.abs(answers.values[:, recorded] - np.column_stack([answers.first_on_left[c] for c in recorded]))
-    left = left[~np.isnan(left).all(axis=1)]
-    test = one_sample(summarise(np.nanmean(left, axis=1, dtype=np.float64)), 0.5)
+    left, made = np.zeros((2, len(answers)))
+    for column in recorded:
+        apart = np.abs(answers.values[:, column] - answers.first_on_left[column])
+        left += apart == 0
+        made += apart >= 0
+    test = one_sample(summarise(left[made > 0] / made[made > 0]), 0.5)
     if isinstance(test, Undefined):
         return test
     return SideBias(test.n, test.mean, test.lwr, test.upr, test.t, test.df, both_tails(test.t, test.df))

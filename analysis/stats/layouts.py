@@ -57,11 +57,11 @@ class LongTable:
         if shape[0] * shape[1] > MAX_CELLS:
             raise InputError(
                 f"{shape[0]:,} people times {shape[1]:,} items is more than the limit of {MAX_CELLS:,}. "
-                "Analyse one question at a time."
+                f"Analyse {'a sample of the people' if self.layout == 'pairs' else 'one question at a time'}."
             )
         rows = chosen[self.people]
         cells = (np.cumsum(chosen) - 1)[self.people[rows]], self.columns[rows]
-        values = np.full(shape, np.nan, order="F")
+        values = np.full(shape, np.nan, np.float32 if self.layout == "pairs" else np.float64, order="F")
         values[cells] = self.values[rows]
         sides = {}
         if pairs := [column for column, item in enumerate(self.items) if item.question.is_choice]:

@@ -95,18 +95,23 @@ class _Likelihood:
         self.df = int(self.counts.sum()) - self.design.shape[1]
 
         per_cell = seen @ self.design
-        self.patterns, pattern_of, self.sizes = np.unique(per_cell, axis=0, return_inverse=True, return_counts=True)
-        by_pattern = np.split(np.argsort(pattern_of, kind="stable"), np.cumsum(self.sizes)[:-1])
-        totals = centred @ self.design
-        blocks = [_compress(np.hstack([seen[people], totals[people]])) for people in by_pattern]
-        self.pattern_of = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-        self.seen, self.totals = np.hsplit(np.vstack(blocks), [len(cells)])
-
         # An effect that each person meets only once cannot be told from the residual.
         self.names = ["participant"] if per_cell.sum(axis=1).max() > 1 else []
         self.names += ["taste"] if taste and per_cell.max() > 1 else []
         self.names += effects
         self.kernels = np.array(list(effects.values()))
+
+        # People share a covariance if they gave as many answers in each cell or, without tastes, as many in all.
+        keys = per_cell if "taste" in self.names else per_cell.sum(axis=1)
+        _, first, pattern_of, self.sizes = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True, axis=0
+        )
+        self.patterns = per_cell[first]
+        by_pattern = np.split(np.argsort(pattern_of, kind="stable"), np.cumsum(self.sizes)[:-1])
+        totals = centred @ self.design
+        blocks = [_compress(np.hstack([seen[people], totals[people]])) for people in by_pattern]
+        self.pattern_of = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+        self.seen, self.totals = np.hsplit(np.vstack(blocks), [len(cells)])
 
     def __call__(self, points: Floats) -> tuple[Floats, ...]:
         """For each row of parameters: the deviance, the cells' means, their covariance and the residual variance."""
@@ -127,10 +132,12 @@ class _Likelihood:
         kept, across = kept[:, self.pattern_of], (level[:, None] / spread)[:, self.pattern_of]
         seen_kept = self.seen * kept[:, :, self.cells]  # points x rows x columns
         total_kept = (self.totals * kept).sum(axis=2)
-        within = taste[:, None, None] * seen_kept
         scaled = seen_kept.transpose(0, 2, 1) * across[:, None, :]
-        gram = np.diag(self.counts) - (self.seen.T @ within) * self.same_cell - scaled @ seen_kept
-        sums = self.sums - (within * self.totals[:, self.cells]).sum(axis=1) - (scaled @ total_kept[..., None])[..., 0]
+        gram, sums = np.diag(self.counts) - scaled @ seen_kept, self.sums - (scaled @ total_kept[..., None])[..., 0]
+        if "taste" in self.names:
+            within = taste[:, None, None] * seen_kept
+            gram -= (self.seen.T @ within) * self.same_cell
+            sums -= (within * self.totals[:, self.cells]).sum(axis=1)
         squares = self.squares - taste * (kept * self.totals**2).sum(axis=(1, 2)) - (across * total_kept**2).sum(axis=1)
 
         columns = np.einsum("pe,eij->pij", ratios[:, -len(self.kernels) :], self.kernels)
