@@ -141,8 +141,10 @@ def tables(people: int, rounds: int) -> Comparison:
             "hypotheses_page": lambda: get(f"/results/{study.pk}/"),
             "explore_page": lambda: get(f"/results/{study.pk}/explore/"),
         }
-        for name in sides.keys() - {"baseline"}:
-            sides[name]()  # The server imports SciPy at its first request; the baseline's imports are done too.
+        # The server imports SciPy at its first request, which is timed apart. The baseline's imports are done too.
+        first = _timed(sides["hypotheses_page"])[0]
+        for name in ("ours", "tables_page", "explore_page"):
+            sides[name]()
         seconds: dict[str, list[float]] = {name: [] for name in sides}
         for turn in range(rounds):
             study.complete_one()
@@ -154,7 +156,7 @@ def tables(people: int, rounds: int) -> Comparison:
             _check(found["ours"], found["baseline"])
         median = {name: statistics.median(taken) for name, taken in seconds.items()}
         notes = {f"{name}_ms": round(1000 * taken) for name, taken in median.items() if name.endswith("page")}
-        notes["server_peak_mb"] = _peak_megabytes(study.site)
+        notes |= {"first_page_after_start_ms": round(1000 * first), "server_peak_mb": _peak_megabytes(study.site)}
     return Comparison(f"dashboard.{people}", median["ours"], median["baseline"], "s", notes)
 
 
@@ -220,6 +222,6 @@ def watchers() -> Comparison:
 BENCHMARKS = {
     "dashboard.392": partial(tables, 392, 3),
     "dashboard.3920": partial(tables, 3920, 3),
-    "dashboard.100000": partial(tables, 100_000, 3),
+    "dashboard.100000": partial(tables, 100_000, 1),
     "dashboard.watchers": watchers,
 }

@@ -11,6 +11,7 @@ from analysis.classifiers.features import Feature, Features, Kind
 from analysis.classifiers.question import MAX_FEATURES
 from lab.errors import InputError
 from lab.tables import Column, Table, fold
+from lab.tables.numbers import readings
 from lab.tables.spelling import quoted
 
 LARGEST_NUMBER = 1e100
@@ -33,11 +34,16 @@ def choose_columns(table: Table, names: Sequence[str]) -> list[Column]:
     return [chosen[position] for position in sorted(chosen)]
 
 
+def _is_dressed_number(value: str) -> bool:
+    """The date 16.07.2021 has the pattern of one, but no reading."""
+    return bool((match := _DRESSED_NUMBER.fullmatch(value)) and readings(match[3]))
+
+
 def kind_of(column: Column) -> Kind:
     if column.is_list or any(value.startswith(("['", '["')) for value in column.values[:100]):
         return "list"
     sample = column.values[:500]
-    dressed = len(sample) > 20 and sum(bool(_DRESSED_NUMBER.fullmatch(value)) for value in sample) > 0.9 * len(sample)
+    dressed = len(sample) > 20 and sum(map(_is_dressed_number, sample)) > 0.9 * len(sample)
     if dressed or column.is_numeric():
         return "number"
     lists = [items for items in column.take(slice(None, None, len(column) // 5_000 + 1)).lists() if items]

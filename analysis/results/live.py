@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from survey.models import Study
 
 # Refreshes may use this share of a processor, and save up this many seconds of it while nothing changes.
-SHARE, SAVINGS = 0.07, 2.0
+SHARE, SAVINGS = 0.06, 0.3
 SIGNER = signing.Signer(salt="results.changes")
 
 

@@ -107,6 +107,13 @@ def test_formatted_numbers_and_moved_columns_read_like_plain_ones(form):
     assert np.array_equal(found.features.numbers, expected.features.numbers)
 
 
+def test_dates_with_full_stops_are_not_taken_for_numbers():
+    records = [record | {"day": f"{n % 28 + 1:02}.{n % 11 + 1:02}.2021"} for n, record in enumerate(dishes())]
+    assert prepare_dataset(as_table(records), ASK).notes == [
+        'Not used as features, being identifiers or free text: "day".'
+    ]
+
+
 def test_yes_may_be_several_points_of_a_scale():
     records = [record | {"liked": n % 5 + 1} for n, record in enumerate(dishes())]
     dataset = prepare_dataset(as_table(records), replace(ASK, yes=("4", "5")))
