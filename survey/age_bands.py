@@ -3,26 +3,15 @@
 import re
 
 PAPER_AGE = 30
-_UPPER_LIMITS = (
-    "<",
-    "≤",
-    "under",
-    "less",
-    "below",
-    "younger",
-    "up to",
-    "meno",
-    "sotto",
-    "fino",
-    "unter",
-    "bis",
-    "moins",
+_BELOW = re.compile(r"^(<|under|less|below|younger|meno|sotto|unter|moins)|未満$")
+_UP_TO = re.compile(
+    r"^(≤|<=|up to|fino|bis)|\b(or|and|o|oder|und|ou|et) (under|less|below|younger|meno|jünger|moins)|以下$"
 )
 _OPEN_ENDED = re.compile(r"[+>≥]|plus|over|above|older|more|più|oltre|über|älter|以上")
 
 
 def is_upper_limit(band: str) -> bool:
-    return band.casefold().startswith(_UPPER_LIMITS) or band.endswith("未満")
+    return bool(_BELOW.search(band.casefold()) or _UP_TO.search(band.casefold()))
 
 
 def is_under_30(band: str) -> bool | None:
@@ -31,7 +20,7 @@ def is_under_30(band: str) -> bool | None:
     if not ends:
         return None
     if is_upper_limit(band):
-        return True if ends[-1] <= PAPER_AGE else None
+        return True if ends[-1] < PAPER_AGE or (ends[-1] == PAPER_AGE and not _UP_TO.search(band.casefold())) else None
     if ends[0] >= PAPER_AGE:
         return False
     return True if ends[-1] < PAPER_AGE and not _OPEN_ENDED.search(band.casefold()) else None

@@ -106,8 +106,10 @@ def _find_header(rows: Sequence[Sequence[str]], expect: Sequence[str]) -> int:
 
 
 def _is_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Short words above columns of numbers, and nothing above the others."""
+    """Short words or dashes above columns of numbers, and nothing above the others."""
     words = [place for place, cell in enumerate(row) if fold(cell) not in MISSING]
+    if set(row) == {"", "-"}:
+        return True
     for place in words:
         cells = [other[place] for other in below if fold(other[place]) not in MISSING]
         if not re.fullmatch(r"\D{1,12}", row[place]) or not cells or not all(map(readings, cells)):

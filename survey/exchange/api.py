@@ -132,7 +132,7 @@ class ExportFile(views.APIView):
         if name not in FORMATS:
             raise Http404(f"The exports are {', '.join(FORMATS)}.")
         counted_only = wanted.get("people") == "counted"
-        return export(study, name, by=signed_in(request), origin=wanted.get("sample", ""), counted_only=counted_only)
+        return export(study, name, by=signed_in(request), origin=wanted.get("origin", ""), counted_only=counted_only)
 
 
 router = routers.SimpleRouter(use_regex_path=False)

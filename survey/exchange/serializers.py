@@ -88,7 +88,7 @@ class ImportRevisionSerializer(ImportSettingsSerializer):
 
 
 class SampleQuerySerializer(serializers.Serializer[Any]):
-    sample = serializers.ChoiceField(Origin.values, required=False, help_text="By default, the first that has anyone.")
+    origin = serializers.ChoiceField(Origin.values, required=False, help_text="By default, the first that has anyone.")
     people = serializers.ChoiceField(
         ["all", "counted"], required=False, help_text="Counted: complete and not excluded."
     )

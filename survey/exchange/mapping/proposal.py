@@ -123,7 +123,8 @@ def _use(field: Field, topic: Topic, counts: Counter[str], pooled: Counter[str],
     if _are_ticks(counts):
         return {"use": "ticks", "answers": tick_options(field), "note": "Its cells list several of the same options."}
     distinct = len(_spellings(counts))
-    if distinct <= MAX_OPTIONS and (distinct * 2 <= counts.total() or max(map(len, counts)) <= 25):
+    is_brief = max(map(len, counts)) <= 25 and distinct < max(8, 0.8 * counts.total())
+    if distinct <= MAX_OPTIONS and (distinct * 2 <= counts.total() or is_brief):
         return _choice(field)
     return {"use": "text"}
 
@@ -132,7 +133,7 @@ def _scale(field: Field, title: str, counts: Counter[str], pooled: Counter[str],
     if (scale := scales.scale_of_words(counts)) is not None and len(words := scales.in_order(pooled, scale)) > 1:
         return {"answers": words, "note": f"A scale in words, numbered from 1 to {len(words)}. Add any unused point."}
     is_rated = bool(field.shown) or field.kind == "scale"
-    if not is_rated and alone and (_COUNT.search(title) or counts.keys() <= {"0", "1"}):
+    if not is_rated and alone and (_COUNT.search(title) or all(scales.point_of(cell) in (0, 1) for cell in counts)):
         return {}
     points = scales.numbered_points(pooled, widest=102 if is_rated else scales.MAX_POINTS, recoded=not alone)
     if not points:

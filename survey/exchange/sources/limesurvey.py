@@ -10,7 +10,7 @@ _OWN = {"seed", "lastpage", "last page", "datestamp", "date last action", "refur
 _PERSONAL = {"token", "access code", "ipaddr"}
 _TIMING = re.compile(
     r"interviewtime|grouptime\d+|total time|gesamtzeit|tempo totale|temps total|tiempo total|totale tijd"
-    r"|(group|question) time: .*|filecount - .*|.*\[filecount\]"
+    r"|(group|question) time: .*|filecount .*|.*\[filecount\]"
 )
 
 

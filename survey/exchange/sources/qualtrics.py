@@ -20,6 +20,7 @@ PERSONAL = {
     "externaldatareference", "emailaddress", "locationlatitude", "locationlongitude", "locationaccuracy",
 }  # fmt: skip
 BOOKKEEPING = {"progress", "duration (in seconds)", "recordeddate", "distributionchannel", "responseset"}
+_TAGS = {tag.replace(" ", ""): tag for tag in (*READ, *PERSONAL, *BOOKKEEPING)} | {"responsetype": "status"}
 
 # Status is a set of bits: 1 for a preview, 2 for a test, 8 for spam. It is exported as codes or as labels.
 _TRIAL_BITS = 1 | 2 | 8
@@ -33,16 +34,20 @@ def read(table: Table) -> Responses | None:
     texts = [column[0] for column in table.columns]
     # Older files call their first columns V1 to V10 and name them in the second row.
     tags = [text if re.fullmatch(r"[Vv]\d+", name) else name for name, text in zip(table.names, texts, strict=True)]
-    if not {"responseid", "startdate"} <= set(map(fold, tags)):
+    tags = [_own_tag(tag) for tag in tags]
+    known = set(map(fold, tags))
+    if not {"responseid", "startdate"} <= known or len(known.intersection(_TAGS.values())) < 3:
         return None
     table = renamed(table, tags)
     start = table["StartDate"]
-    headers = 0 if dates.readings(start[0]) else 2 if len(table) > 1 and "ImportId" in start[1] else 1
-    zone = _ZONE.search(start[1]) if headers == 2 else None
-    table = table.take(slice(headers, None))
+    # People delete any of the header rows before they use the file.
+    has_texts = not dates.readings(start[0]) and "ImportId" not in start[0]
+    import_ids = next((cell for cell in start.take(slice(2)).values if "ImportId" in cell), "")
+    zone = _ZONE.search(import_ids)
+    table = table.take(slice(has_texts + bool(import_ids), None))
 
     fields = []
-    for column, text in zip(table.columns, texts if headers else tags, strict=True):
+    for column, text in zip(table.columns, texts if has_texts else tags, strict=True):
         tag = fold(column.name)
         if tag in PERSONAL:
             reason = "Personal data."
@@ -65,6 +70,12 @@ def read(table: Table) -> Responses | None:
         excluded=tuple("A preview, test or spam response in Qualtrics" if trial else "" for trial in _trials(table)),
         language=table.find("UserLanguage"),
     )
+
+
+def _own_tag(title: str) -> str:
+    """`StartDate` is `Start Date` in the row of texts. The titles of other columns stay as they are."""
+    squeezed = re.sub("[ _]", "", fold(title))
+    return title if fold(title) in _TAGS.values() else _TAGS.get(squeezed, title)
 
 
 def _trials(table: Table) -> list[bool]:

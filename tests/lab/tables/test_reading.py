@@ -60,6 +60,7 @@ SAVED = {
     "a title with its separators": f"My study;;\n;;\n{SEMICOLONS}".encode(),
     "group names": f"Who;;What\n{SEMICOLONS}".encode(),
     "units": SEMICOLONS.replace("score\n", "score\n;;cm\n").encode(),
+    "dashes for no units": SEMICOLONS.replace("score\n", "score\n;;-\n").encode(),
     "totals": f"{SEMICOLONS}Total;;29,75\n".encode(),
     "empty rows": SEMICOLONS.replace("\n", "\n\n;;\n  \n").encode(),
     "stray spaces": SEMICOLONS.replace(";", " ; ").encode(),

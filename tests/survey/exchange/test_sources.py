@@ -102,6 +102,24 @@ def test_qualtrics_tsv_gives_ratings_with_previews_and_partial_responses_marked(
     assert values(preview(QUALTRICS[:2] + QUALTRICS[3:])) == values(found)
 
 
+@pytest.mark.parametrize("import_ids", [[], [['{"ImportId":"x"}'] * 7]])
+def test_qualtrics_is_recognised_by_its_texts_when_the_row_of_tags_was_deleted(import_ids):
+    texts = ["Start Date", "End Date", "Response Type", "Finished", "Response ID", "Location Accuracy", "Colour"]
+    times = ["2025-08-10 23:08:10", "2025-08-10 23:09:07"]
+    rows = [
+        [*times, "IP Address", "True", "R_a", "-1", "blue"],
+        [*times, "Survey Preview", "False", "R_b", "-1", "red"],
+    ]
+    found = preview([texts, *import_ids, *rows])
+    assert (found.responses.source, values(found)) == ("qualtrics", [{"Colour": "blue"}, {"Colour": "red"}])
+    assert (found.converted.complete.tolist(), found.summary()["excluded"]) == ([True, False], 1)
+
+
+def test_short_comments_that_all_differ_are_free_text():
+    rows = [["participant", "comment", "city"], *([f"P{n}", f"I liked no. {n}", "AB"[n % 2]] for n in range(12))]
+    assert [column.use for column in preview(rows).mapping.columns] == ["skip", "text", "choice"]
+
+
 @pytest.mark.parametrize(
     "header",
     [
