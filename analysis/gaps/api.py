@@ -138,7 +138,7 @@ class ClassifierReportViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelVi
 
     @extend_schema(
         parameters=[OpenApiParameter("form", enum=FORMATS, location=OpenApiParameter.PATH)],
-        responses={(200, "*/*"): OpenApiTypes.BINARY},
+        responses={(200, "application/json"): OpenApiTypes.OBJECT, (200, "*/*"): OpenApiTypes.BINARY},
     )
     @action(detail=True, url_path="download/(?P<form>[a-z]+)")
     def download(self, request: Request, pk: str, form: str) -> FileResponse:

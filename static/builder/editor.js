@@ -207,5 +207,8 @@ addEventListener("beforeunload", (event) => {
 
 const here = editor.querySelector(".outline li [aria-current]");
 here?.closest("ol").scrollTo(0, here.offsetTop - here.closest("ol").clientHeight / 2);
+// On a phone the outline is above the panel, where a tap on it would seem to change nothing.
+const [outline, panel] = [editor.querySelector(".outline"), editor.querySelector(".panel")];
+if (outline && panel.offsetTop > outline.offsetTop + 100 && !location.pathname.endsWith("/build/")) panel.scrollIntoView();
 if (!outbox.isEmpty) outbox.sendIn(0);
 setInterval(() => document.hidden || outbox.waiting.length || dragged || outbox.send(), POLL_MS);

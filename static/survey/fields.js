@@ -94,7 +94,7 @@ const FIELDS = {
     });
     const row = el("div", { className: everyPoint ? "points worded" : "points", "data-points": part.points }, points);
     // A long scale wraps on a phone, so there its ends are named by number too.
-    const end = (index, label) => el("span", {}, part.points > 7 ? `${part.first + index} = ${label}` : label);
+    const end = (index, label) => el("span", {}, label && part.points > 7 ? `${part.first + index} = ${label}` : label);
     const ends = !everyPoint && part.labels.length > 0 && [end(0, part.labels[0]), end(last, part.labels[1])];
     return group(part, row, ends && el("p", { className: "ends", "aria-hidden": "true" }, ends));
   },

@@ -170,7 +170,9 @@ class StudyViewSet(viewsets.ReadOnlyModelViewSet[Study]):
     def file(self, request: Request, pk: str) -> FileResponse:
         """The draft, or a version, as a study file with its pictures."""
         study, sent = self.find(), validated(shapes.StudyVersionChoiceSerializer, request.query_params)
-        version = get_object_or_404(study.versions, pk=sent["version"]) if "version" in sent else None
+        version = (
+            get_object_or_404(study.versions, is_pilot=False, number=sent["version"]) if "version" in sent else None
+        )
         return download_study(study, version, by=signed_in(request))
 
     @extend_schema(request=shapes.StudyFileSerializer, responses={201: shapes.StudySerializer})
@@ -196,7 +198,7 @@ class StudyViewSet(viewsets.ReadOnlyModelViewSet[Study]):
         """Those who completed, with their flags."""
         study, sent = self.find(), validated(shapes.StudyPeopleFilterSerializer, request.query_params)
         people = select_people(study, sent["show"]).filter(origin=sent["origin"], version__in=_versions(study, sent))
-        return self.page(people, shapes.StudyPersonSerializer)
+        return self.page(people.prefetch_related("version"), shapes.StudyPersonSerializer)
 
     @extend_schema(responses=shapes.StudyDecisionSerializer(many=True))
     @action(detail=True)
@@ -216,7 +218,7 @@ class StudyViewSet(viewsets.ReadOnlyModelViewSet[Study]):
 
 
 def _versions(study: Study, sent: dict[str, Any]) -> list[Version]:
-    return [version for version in versions_for(study, sent["origin"]) if sent.get("version") in (None, version.pk)]
+    return [version for version in versions_for(study, sent["origin"]) if sent.get("version") in (None, version.number)]
 
 
 router = routers.SimpleRouter()

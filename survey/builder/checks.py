@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lab.pictures.models import Picture
 from survey.builder.languages import INTERFACE_LANGUAGES, language_name
-from survey.builder.summary import count_screens
+from survey.builder.summary import count_screens, name_of, summarize
 from survey.builder.translations import texts_of, untranslated
 from survey.builder.wording import describe_path
 from survey.definition import (
@@ -27,6 +27,7 @@ from survey.stimuli import shared_canvas
 SHAPE_TOLERANCE = 1.03
 SIZE_TOLERANCE = 1.25
 SMALL_CANVAS = 256
+LONG_MINUTES = 45
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,11 @@ def _words(definition: Definition) -> Iterator[Finding]:
 
 
 def _design(definition: Definition) -> Iterator[Finding]:
+    if (summary := summarize(definition)).minutes > LONG_MINUTES and summary.lines:
+        longest = max(summary.lines, key=lambda line: line.seconds).section
+        advice = "Set its screens for each person" if isinstance(longest, PictureSection) else "Shorten it"
+        message = f"The study takes about {summary.minutes:,} minutes, and “{longest.key}” is its longest part."
+        yield Finding(f"{message} {advice}, or few will finish.", section=longest.key)
     for section in definition.sections:
         screens = count_screens(definition, section)
         if isinstance(section, PictureSection) and 0 < screens < (section.per_person or 0):
@@ -174,7 +180,9 @@ def _design(definition: Definition) -> Iterator[Finding]:
             yield Finding(message, section=section.key)
     for rule in definition.screen_out:
         if not (rule.any_of or rule.negate) and rule.at_least is None and rule.at_most is None:
-            message = f"A screening rule turns away everyone who answers “{rule.section}”. Say which answers it means."
+            tested = definition.section.get(rule.section)
+            name = name_of(definition, tested) if tested else rule.section
+            message = f"A screening rule turns away everyone who answers “{name}”. Say which answers it means."
             yield Finding(message, "people", blocking=True)
     if definition.conditions and not any(section.conditions or section.show_if for section in definition.sections):
         yield Finding("Every condition gets the same sections. In a section, say who is shown it.", "people")

@@ -1,7 +1,6 @@
 """The ways in to a study: its link, QR code and kiosk, and the settings for Prolific and SONA."""
 
 import io
-from urllib.parse import urlsplit
 
 import segno
 from django.http import Http404, HttpRequest, HttpResponse
@@ -36,7 +35,6 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponse:
         "link": link,
         "kiosk_link": study_link(study, request, kiosk=True),
         "recruits": study.recruitment_ids.count(),
-        "is_local": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
     }
     return render(request, "builder/recruit.html", context)
 

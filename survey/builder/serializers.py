@@ -52,7 +52,7 @@ class PaperTemplateSerializer(serializers.Serializer[Any]):
 
 class NewStudySerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=MAX_NAME)
-    definition = serializers.DictField(required=False, help_text="As docs/questionnaire.md describes.")
+    definition = serializers.DictField(required=False, help_text="As docs/api.md describes.")
     paper = PaperTemplateSerializer(required=False, help_text="Makes the paper's study from labelled sets.")
 
 
@@ -98,11 +98,11 @@ class StudyCheckSerializer(serializers.Serializer[Any]):
 class StudyVersionSerializer(serializers.ModelSerializer[Version]):
     class Meta:
         model = Version
-        fields = ["id", "number", "is_pilot", "created_at"]
+        fields = ["number", "is_pilot", "created_at"]
 
 
 class StudyVersionChoiceSerializer(serializers.Serializer[Any]):
-    version = _id(required=False, help_text="A version's id.")
+    version = serializers.IntegerField(min_value=1, max_value=1_000_000, required=False, help_text="Its number.")
 
 
 class StudyScopeSerializer(StudyVersionChoiceSerializer):
@@ -124,6 +124,7 @@ class StudyFileSerializer(serializers.Serializer[Any]):
 
 
 class StudyPersonSerializer(serializers.ModelSerializer[Participation]):
+    version = serializers.IntegerField(source="version.number")
     flags = serializers.SerializerMethodField()
 
     class Meta:

@@ -101,7 +101,7 @@ def name_of(definition: Definition, section: Section) -> str:
     else:
         texts = [section.title, section.body] if isinstance(section, TextSection) else [section.prompt, section.title]
     words = next(filter(None, map(definition.say, texts)), "")
-    return " ".join(words[:200].split()).lstrip("# ") or kind_of(section)
+    return " ".join(words[:200].replace("**", "").split()).lstrip("# ") or kind_of(section)
 
 
 def count_screens(definition: Definition, section: Section) -> int:

@@ -73,3 +73,12 @@ def test_the_estimate_follows_subsets_and_the_longest_condition():
     summary = summarize(define(short, long, conditions=[{"key": "a"}, {"key": "b"}], **cast(50)))
     # 20 screens of 2 s to look and 2 s to answer, and 15 characters to read once.
     assert (summary.screens, summary.seconds) == (20, 80.75)
+
+
+def test_it_warns_of_a_study_that_takes_hours(check, make_picture):
+    pictures = cast(20, make_picture, size=(400, 300))
+    everything = [stimulus["key"] for stimulus in pictures["stimuli"]]
+    [finding] = check(pairs(everything, pairing="all"), **pictures)
+    assert (finding.section, finding.blocking) == ("choose", False)
+    assert "about 78 minutes" in finding.message  # 780 pairs of 6 s.
+    assert check(pairs(everything, pairing="all", per_person=30), **pictures) == []
