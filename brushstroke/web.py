@@ -1,7 +1,9 @@
 """The web server, as `serve` starts it: python -m brushstroke.web HOST PORT."""
 
 import os
+import resource
 import sys
+from contextlib import suppress
 
 from django.utils.module_loading import import_string
 from granian import Granian
@@ -17,6 +19,10 @@ def web_threads() -> int:
 
 def main(host: str, port: int) -> None:
     exit_with_supervisor()
+    # Each participant keeps a connection open, and many systems allow a process 256 or 1,024 files unless it asks.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_000)), hard))
     # Requests do small sums, on which a pool of BLAS threads in each process only wastes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     server = Granian(
