@@ -79,19 +79,6 @@ class PictureSet(models.Model):
         return reverse("pictures:set", args=[self.pk])
 
 
-class Rendition(models.Model):
-    """A picture as people outside the lab get it, behind a token that tells nothing about it."""
-
-    picture = models.ForeignKey(Picture, models.CASCADE, related_name="renditions")
-    recipe = models.CharField(max_length=60)
-    token = models.CharField(max_length=32, unique=True)
-    #: Its name in storage.
-    file = models.CharField(max_length=200)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["picture", "recipe"], name="one_rendition_a_recipe")]
-
-
 class Embedding(models.Model):
     picture = models.ForeignKey(Picture, models.CASCADE, related_name="embeddings")
     network = models.CharField(max_length=100)

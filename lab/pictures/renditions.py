@@ -1,7 +1,6 @@
 """What is served in place of an original: upright, sRGB, without metadata, and keyed by its recipe."""
 
 import io
-import secrets
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +10,7 @@ from django.http import HttpResponse
 from PIL import Image, ImageOps
 
 from lab.pictures.decoding import decode
-from lab.pictures.models import Picture, Rendition
+from lab.pictures.models import Picture
 
 CANVAS_GREY = (128, 128, 128)
 
@@ -78,15 +77,8 @@ def store_once(name: str, data: bytes) -> None:
         default_storage.delete(stored)
 
 
-def ensure_rendition(picture: Picture, recipe: Recipe) -> Rendition:
-    """The rendition with its opaque token. Call it outside a transaction, since it may take a while."""
-    defaults = {"token": secrets.token_hex(16), "file": store_rendition(picture, recipe)}
-    return Rendition.objects.get_or_create(picture=picture, recipe=recipe.key, defaults=defaults)[0]
-
-
-def respond(rendition: Rendition | str) -> HttpResponse:
-    """Serves a rendition, or a name from `store_rendition`, with no header that tells of its file."""
-    name = rendition if isinstance(rendition, str) else rendition.file
+def respond(name: str) -> HttpResponse:
+    """Serves a file from `store_rendition`, with no header that tells of its name."""
     with default_storage.open(name) as file:
         response = HttpResponse(file.read(), content_type=f"image/{name.rpartition('.')[2]}")
     response["Cache-Control"] = "private, max-age=31536000, immutable"

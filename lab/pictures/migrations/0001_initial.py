@@ -88,22 +88,4 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("picture", "network"), name="one_embedding_a_network")],
             },
         ),
-        migrations.CreateModel(
-            name="Rendition",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("recipe", models.CharField(max_length=60)),
-                ("token", models.CharField(max_length=32, unique=True)),
-                ("file", models.CharField(max_length=200)),
-                (
-                    "picture",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="renditions", to="pictures.picture"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("picture", "recipe"), name="one_rendition_a_recipe")],
-            },
-        ),
     ]
