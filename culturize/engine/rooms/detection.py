@@ -12,6 +12,7 @@ import torch
 from PIL import Image
 from torchvision.ops import box_convert, box_iou
 
+from culturize.engine.hardware import Hardware
 from culturize.engine.rooms.networks import CLIP, IMAGENET, as_input, load_network
 from culturize.engine.rooms.regions import Box
 from lab.errors import InputError
@@ -114,7 +115,8 @@ class _Opinion:
 
 def _ask_by_word(room: Image.Image, words: tuple[str, ...]) -> _Opinion:
     network = load_network("OwlViTForObjectDetection", WORD_DETECTOR)
-    grid, _ = network.image_embedder(pixel_values=as_input(room, (768, 768), CLIP))
+    with Hardware.best().autocast():  # The heads stay outside: bf16 would round a box to 1/256 of the picture.
+        grid = network.image_embedder(pixel_values=as_input(room, (768, 768), CLIP))[0].float()
     patches = grid.flatten(1, 2)
     logits, _ = network.class_predictor(patches, _embed_words(words))
     return _Opinion(words, _in_pixels(network.box_predictor(patches, grid)[0], room), logits[0].sigmoid())
@@ -136,9 +138,11 @@ def _ask_detr(room: Image.Image) -> _Opinion:
     network = load_network("DetrForObjectDetection", DETECTOR)
     scale = min(800 / min(room.size), 1333 / max(room.size))  # The sizes that it was trained at.
     size = (max(32, round(room.width * scale)), max(32, round(room.height * scale)))
-    answer = network(pixel_values=as_input(room, size, IMAGENET))
+    with Hardware.best().autocast():
+        queries = network.model(pixel_values=as_input(room, size, IMAGENET)).last_hidden_state[0].float()
+    boxes, logits = network.bbox_predictor(queries).sigmoid(), network.class_labels_classifier(queries)
     words = tuple(SYNONYMS.get(label, label) for _, label in sorted(network.config.id2label.items()))
-    return _Opinion(words, _in_pixels(answer.pred_boxes[0], room), answer.logits[0].softmax(dim=-1))
+    return _Opinion(words, _in_pixels(boxes, room), logits.softmax(dim=-1))
 
 
 def _in_pixels(boxes: torch.Tensor, room: Image.Image) -> torch.Tensor:

@@ -7,6 +7,7 @@ import safetensors.torch
 import torch
 from PIL import Image
 
+from culturize.engine.hardware import Hardware
 from culturize.engine.rooms.networks import IMAGENET, as_input, load_network
 from culturize.engine.rooms.regions import Floats, Hint
 from lab.pictures.features import best_device
@@ -36,7 +37,9 @@ class Embedding:
 def embed(image: Image.Image, side: int = 1024) -> Embedding:
     """`side` is a multiple of 32. 512 takes a fifth of the time, and serves for an object that fills the picture."""
     network = load_network("Sam2Model", SEGMENTER)
-    levels = network.vision_encoder(as_input(image, (side, side), IMAGENET), return_dict=True).fpn_hidden_states
+    with Hardware.best().autocast():
+        encoded = network.vision_encoder(as_input(image, (side, side), IMAGENET), return_dict=True)
+    levels = [level.float() for level in encoded.fpn_hidden_states]
     decoder = network.mask_decoder
     coarse = levels[2] + network.no_memory_embedding.view(1, -1, 1, 1)
     return Embedding(image.size, (decoder.conv_s0(levels[0]), decoder.conv_s1(levels[1]), coarse))
