@@ -13,12 +13,14 @@ from culturize.engine.rooms.regions import Box, Floats, Outline
 #: Takes an evenly lit object and its mask, and returns the other culture's version at the same size.
 Translate = Callable[[Image.Image, Floats], Image.Image]
 FEATHERS = 4  # No pixel changes that is further outside an outline than this many feather widths.
+IN_FOCUS = 0.9  # Pixels of blur that a sharp photograph has, and so a new surface too.
 ALIKE = 0.012  # The squared difference of two colours at which their edge is trusted by half.
 
 
-def feather_width(room: Image.Image) -> float:
-    """About the softness of an edge in a photograph of this size, in pixels."""
-    return max(0.7, max(room.size) / 2200)
+def feather_width(room: Image.Image, defocus: float = 0) -> float:
+    """About the softness of an edge in a photograph of this size, in pixels: up to twice that out of focus."""
+    sharp = max(0.7, max(room.size) / 2200)
+    return min(max(sharp, 1.25 * defocus), 2 * sharp)
 
 
 def frame_round(box: Box, room: Image.Image) -> Box:
@@ -46,9 +48,9 @@ def snap_to_edges(room: Image.Image, outline: Outline) -> Outline:
 
 def translate_in_place(room: Image.Image, result: Image.Image, outline: Outline, translate: Translate) -> None:
     """Takes the room's light off the object, translates it, and draws it on `result` in that light again."""
-    feather, frame = feather_width(room), frame_round(outline.box, room)
+    frame = frame_round(outline.box, room)
     light = read_light(room, outline, frame)
-    depth = signed_distance(outline.over(frame))
+    feather, depth = feather_width(room, light.defocus), signed_distance(outline.over(frame))
     # The object's own colours run on past its edge, so that the translator draws no line round it.
     studio = bled(light.removed(to_floats(np.asarray(room.crop(frame)))), depth, feather)
     mask = (depth > -FEATHERS * feather).astype(np.float32)
@@ -62,7 +64,9 @@ def translate_in_place(room: Image.Image, result: Image.Image, outline: Outline,
 
 def set_in(room: Image.Image, frame: Box, backdrop: Floats, surface: Floats, depth: Floats, light: Light) -> None:
     """Lights a studio `surface` and lays it over `backdrop` wherever `depth` is positive, with a feathered edge."""
-    feather = feather_width(room)
+    feather = feather_width(room, light.defocus)
+    if light.defocus > IN_FOCUS:
+        surface = blur(surface, float(np.sqrt(light.defocus**2 - IN_FOCUS**2)))
     alpha = ramp(blur(depth, feather), -1.5 * feather, 0.5 * feather)
     # Museums expose for the highlights, so their whites are grey.
     step = max(1, max(depth.shape) // 256)

@@ -30,11 +30,12 @@ FURNISHINGS = (
 # What stands before other things or lies on them, and would otherwise be outlined with them.
 OCCLUDERS = (
     *("cup", "drinking glass", "wine glass", "bottle", "bowl", "basket", "book", "laptop"),
-    *("vase", "pillow", "lamp", "teddy bear", "cat", "dog", "person"),
+    *("vase", "pillow", "lamp", "table", "plant", "potted plant", "teddy bear", "cat", "dog", "person"),
 )
 # The scores from which each detector suggests an object, and is sure of it.
 DETR_SCORES = (0.6, 0.85)
 OWL_SCORES = (0.15, 0.3)
+UNRIVALLED = (0.22, 4)  # OWL-ViT is sure from this score too, if that is so many times the next word's.
 SMALLEST = 0.025  # Of the picture's longer side. A change to anything smaller would go unseen.
 MOST_FOUND = 24
 
@@ -98,8 +99,9 @@ class _Opinion:
     scores: torch.Tensor  # (n, words)
 
     def detections(self, name: str, word: str) -> list[Detection]:
-        own, best = self.scores[:, self.words.index(word)], self.scores.max(dim=1).values
+        own, (best, second) = self.scores[:, self.words.index(word)], self.scores.topk(2).values.T
         scores = _graded(own, OWL_SCORES)
+        scores = torch.where((own >= UNRIVALLED[0]) & (own >= UNRIVALLED[1] * second), scores.clamp(min=1), scores)
         # Where another word fits better, even a high score is only a suggestion.
         scores = torch.where(own < best, (scores - 0.7).clamp(max=0.5), scores)
         return _listed(name, self.boxes, scores)

@@ -1,7 +1,7 @@
 """Choosing the real object for the control, and its size and place, by how well its shape covers the old one's."""
 
+import math
 from dataclasses import dataclass
-from itertools import product
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from culturize.engine.rooms.regions import Box, Outline, Pixels
 
 SHAPE_SIDE = 64
 FIT_SIDE = 48
-SIZE_RANGE = (0.85, 1.25)  # Of the old object's size, as the side of a square as large as its box.
+SIZE_RANGE = (0.85, 1.3)  # Of the old object's size, as the side of a square as large as its box.
+STRETCH = 1.12  # A real object may be drawn this much wider or narrower, as from a slightly different viewpoint.
 GLANCE_SIDE = 420
 MOST_CONSIDERED = 400
 
@@ -67,19 +68,23 @@ def fits(candidates: list[Silhouette], old: Outline) -> list[Fit]:
 
 
 def _options(new: Silhouette, old: Box, target: Outline, scale: float) -> list[Fit]:
-    equal, whole = float(np.sqrt(old.area / new.box.area)), max(target.area, 1)
-    same_height = float(np.clip(old.height / new.box.height / equal, *SIZE_RANGE))
-    options = []
-    for size, shift in product((same_height, min(same_height * 1.07, SIZE_RANGE[1])), (0, -0.05, 0.05)):
-        width, height = (max(1, round(side * equal * size)) for side in (new.box.width, new.box.height))
-        place = Box(0, 0, width, height).moved(round((old.width - width) / 2 + shift * old.width), old.height - height)
+    options, whole = [], max(target.area, 1)
+    shaped_alike = old.width / old.height * new.box.height / new.box.width
+    for stretch in (1, min(max(shaped_alike, 1 / STRETCH), STRETCH)):
+        equal = math.sqrt(old.area / (new.box.area * stretch))
+        # As tall as the old one where its size allows, so that stems which stood in that stand in this.
+        zoom = equal * min(max(old.height / new.box.height / equal, SIZE_RANGE[0]), SIZE_RANGE[1])
+        width, height = max(1, round(new.box.width * stretch * zoom)), max(1, round(new.box.height * zoom))
         shape = _scaled(new.shape, width * scale, height * scale)
-        small = Outline(Box(0, 0, *shape.shape[::-1]).moved(round(place.left * scale), round(place.top * scale)), shape)
-        shared = target.shared_area(small)
-        uncovered, spill = 1 - shared / whole, (small.area - shared) / whole
-        # Inpainting shows more than overlap does; and an enlarged picture is softer than the room.
-        cost = 2 * uncovered + 0.5 * spill + 0.15 * max(0.0, float(np.log2(equal * size)))
-        options.append(Fit(place.moved(*old[:2]), uncovered, cost))
+        # An enlarged picture is softer than the room.
+        unlike = abs(math.log(height / old.height)) + 0.15 * max(0.0, math.log2(zoom))
+        for shift in (0, -0.05, 0.05):
+            left, top = round((old.width - width) / 2 + shift * old.width), old.height - height
+            small = Outline(Box(0, 0, *shape.shape[::-1]).moved(round(left * scale), round(top * scale)), shape)
+            shared = target.shared_area(small)
+            uncovered, spill = 1 - shared / whole, (small.area - shared) / whole
+            cost = 2 * uncovered + 0.7 * spill + unlike  # Inpainting shows more than overlap does.
+            options.append(Fit(Box(0, 0, width, height).moved(old.left + left, old.top + top), uncovered, cost))
     return options
 
 

@@ -18,6 +18,8 @@ def rough_outline(embedding: Embedding, hint: Hint) -> Outline | None:
     readings, quality = segment(embedding, hint)
     draft = readings[_likeliest(readings, quality, hint, embedding.size)]
     logits = segment(embedding, hint, draft)[0][0]
+    if hint.box and not hint.clicks and (logits[draft > 0] <= 0).sum() > (draft > 0).sum() / 10:
+        logits = draft  # Tidying dropped a whole part, such as a cushion, and a box means the whole thing.
     picture = Box(0, 0, *embedding.size)
     return _trace(logits, picture, _reach(hint, picture))
 

@@ -24,14 +24,16 @@ def paste_in_place(
     room: Image.Image, result: Image.Image, old: Outline, real: RealObject, in_front: Sequence[Outline] = ()
 ) -> Fit:
     placed = fit(Silhouette.of(real.outline), old)
-    feather, frame = feather_width(room), frame_round(placed.box.joined(old.box), room)
+    fringe = float(np.sqrt(old.area)) / 50  # A rim or a glint that the outline missed would be left in the air.
+    frame = frame_round(placed.box.joined(old.box.grown(round(fringe))), room)
     light = read_light(room, old, frame)
+    feather = feather_width(room, light.defocus)
     photo, old_alpha = to_floats(np.asarray(result.crop(frame))), old.over(frame)
     hidden = np.maximum.reduce([_intruders(old_alpha), *(outline.over(frame) for outline in in_front)])
     surface, alpha = _placed(real, placed.box, frame)
     depth = signed_distance(alpha)
     clear = -signed_distance(hidden)
-    hole = np.minimum(signed_distance(old_alpha) + 2.5 * feather, clear)
+    hole = np.minimum(signed_distance(old_alpha) + 2.5 * feather + min(fringe, 4 * feather), clear)
     backdrop = _painted_out(photo, hole, hidden, feather) * _contact_shadow(alpha, placed.box, frame, clear)
     set_in(result, frame, backdrop, bled(surface, depth, feather), np.minimum(depth - feather / 2, clear), light)
     return placed
@@ -52,7 +54,9 @@ def _intruders(alpha: Pixels) -> Pixels:
     """Narrow cuts into an outline, which are stems, leaves and table legs standing in front of the object."""
     radius = float(np.sqrt(np.count_nonzero(alpha))) / 14
     margin = int(radius) + 2
-    depth = signed_distance(np.pad(alpha, margin))
+    contours, _ = cv2.findContours(alpha, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    whole = cv2.drawContours(alpha.copy(), contours, -1, 255, cv2.FILLED)  # What is enclosed comes from nowhere.
+    depth = signed_distance(np.pad(whole, margin))
     closed = signed_distance((depth > -radius).astype(np.uint8) * 255) > radius
     _, labels = cv2.connectedComponents((closed & (depth < -1)).astype(np.uint8))
     deep = np.unique(labels[closed & (signed_distance(closed.astype(np.uint8) * 255) > radius / 2)])

@@ -12,6 +12,8 @@ from culturize.engine.rooms.pasting import paste_in_place
 from culturize.engine.rooms.regions import Hint, Outline
 from culturize.engine.rooms.segmenter import Embedding
 
+SAME_OBJECT = 0.8  # Intersection over union.
+
 
 def outline_all(
     room: Image.Image,
@@ -19,11 +21,16 @@ def outline_all(
     hints: Sequence[Hint],
     on_each: Callable[[int], object] = lambda index: None,
 ) -> list[Outline | None]:
-    """A full-size outline for each hint. A pixel that two claim goes to the smaller: the pillow, not its sofa."""
+    """A full-size outline for each hint, or None where it gives nothing or an earlier hint's object again.
+
+    A pixel that two claim goes to the smaller: the pillow, not its sofa.
+    """
     outlines: list[Outline | None] = []
     for index, hint in enumerate(hints):
         on_each(index)
         rough = rough_outline(embedding, hint)
+        if rough and any(earlier and earlier.overlap(rough) > SAME_OBJECT for earlier in outlines):
+            rough = None
         outlines.append(rough and snap_to_edges(room, close_outline(room, rough, hint)))
     taken: list[Outline] = []
     found = {index: outline for index, outline in enumerate(outlines) if outline}
@@ -31,7 +38,7 @@ def outline_all(
         whole = found[index]
         alpha = np.minimum.reduce([whole.alpha, *(255 - smaller.over(whole.box) for smaller in taken)])
         rest = Outline.trimmed(whole.box, alpha)
-        outlines[index] = rest if rest and rest.area > whole.area / 10 else None  # Else it was outlined twice.
+        outlines[index] = rest if rest and rest.area > whole.area / 10 else None  # Else only slivers are left.
         taken.append(whole)
     return outlines
 

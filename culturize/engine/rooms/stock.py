@@ -10,7 +10,6 @@ from typing import Generic, TypeVar
 from PIL import Image
 from tqdm import tqdm
 
-from culturize.engine.rooms.blending import snap_to_edges
 from culturize.engine.rooms.fitting import GLANCE_SIDE, MOST_CONSIDERED, RealObject, Silhouette, fits
 from culturize.engine.rooms.outlines import outline_object
 from culturize.engine.rooms.regions import Outline
@@ -20,7 +19,7 @@ from lab.pictures.decoding import decode, decode_with_size
 
 Key = TypeVar("Key", bound=Hashable)
 ENOUGH = 8
-REPEAT_COST = 0.2  # One vase in every room would tell participants which version is pasted.
+REPEAT_COST = 0.1  # One vase in every room would tell participants which version is pasted.
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Stock(Generic[Key]):
             image = self.open_image(key)
             if outline := outline_object(image, self._shapes[key].box.grown(max(image.size) // 100)):
                 self.uses[key] += 1
-                return key, RealObject(image, snap_to_edges(image, outline))
+                return key, RealObject(image, outline)
         return None
 
 
