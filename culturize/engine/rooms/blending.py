@@ -54,7 +54,7 @@ def translate_in_place(room: Image.Image, result: Image.Image, outline: Outline,
     # The object's own colours run on past its edge, so that the translator draws no line round it.
     studio = bled(light.removed(to_floats(np.asarray(room.crop(frame)))), depth, feather)
     mask = (depth > -FEATHERS * feather).astype(np.float32)
-    smooth, relief = _without_relief(studio, ramp(depth, 0, feather), light.plainness)
+    smooth, relief = _without_relief(studio, depth, light.plainness)
     surface = to_floats(np.asarray(translate(Image.fromarray(to_pixels(smooth)), mask))) * relief
     # The old object's fringe would show as a halo round a darker one, so the wall runs in under the edge.
     under = to_floats(np.asarray(result.crop(frame)))
@@ -69,9 +69,7 @@ def set_in(room: Image.Image, frame: Box, backdrop: Floats, surface: Floats, dep
         surface = blur(surface, float(np.sqrt(light.defocus**2 - IN_FOCUS**2)))
     alpha = ramp(blur(depth, feather), -1.5 * feather, 0.5 * feather)
     # Museums expose for the highlights, so their whites are grey.
-    step = max(1, max(depth.shape) // 256)
-    sample = surface[::step, ::step][depth[::step, ::step] > 0] @ LUMA
-    exposure = float(np.clip(STUDIO_WHITE / (np.percentile(sample, 97) + 0.01), 1, 1.25)) if sample.size else 1
+    exposure = float(np.clip(STUDIO_WHITE / (np.percentile(_sample(surface, depth) @ LUMA, 95) + 0.01), 1, 1.25))
     room.paste(Image.fromarray(to_pixels(mix(backdrop, light.applied(surface * exposure), alpha))), frame[:2])
 
 
@@ -82,8 +80,20 @@ def bled(surface: Floats, depth: Floats, feather: float) -> Floats:
     )
 
 
-def _without_relief(studio: Floats, weight: Floats, plainness: float) -> tuple[Floats, Floats]:
-    """A plain object smoothed, lest its folds and ribs be translated as ornament; and those, as a factor."""
-    smooth = studio + 0.93 * plainness * (spread(studio, weight, max(1, float(weight.sum()) ** 0.5 / 8)) - studio)
+def _without_relief(studio: Floats, depth: Floats, plainness: float) -> tuple[Floats, Floats]:
+    """A plain object in its one colour, lest its folds and ribs be translated as ornament; and those, as a factor."""
+    sample = _sample(studio, depth)
+    colour = sample[sample @ LUMA >= np.percentile(sample @ LUMA, 30)].mean(axis=0)
+    smooth = studio + 0.95 * plainness * (colour - studio)
     relief: Floats = ((studio @ LUMA + 0.03) / (smooth @ LUMA + 0.03)).clip(0.15, 1.6)
-    return smooth, relief[..., None]
+    # A surface darkens as it turns away. Without that, bold ornament makes a pale object look cut out of paper.
+    turning = (1 - ramp(depth, 0, max(1, float(depth.max()) / 2.5))) ** 2
+    return smooth, (relief * (1 - 0.2 * plainness * turning))[..., None]
+
+
+def _sample(surface: Floats, depth: Floats) -> Floats:
+    """The colours of some thousands of the object's pixels, and always of at least one."""
+    step = max(1, max(depth.shape) // 256)
+    few = depth[::step, ::step]
+    colours: Floats = surface[::step, ::step][few >= min(0.5, few.max())]
+    return colours

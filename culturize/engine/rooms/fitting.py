@@ -72,8 +72,8 @@ def _options(new: Silhouette, old: Box, target: Outline, scale: float) -> list[F
     shaped_alike = old.width / old.height * new.box.height / new.box.width
     for stretch in (1, min(max(shaped_alike, 1 / STRETCH), STRETCH)):
         equal = math.sqrt(old.area / (new.box.area * stretch))
-        # As tall as the old one where its size allows, so that stems which stood in that stand in this.
-        zoom = equal * min(max(old.height / new.box.height / equal, SIZE_RANGE[0]), SIZE_RANGE[1])
+        # A shade taller than the old one where its size allows, so that stems which stood in that stand in this.
+        zoom = equal * min(max(1.03 * old.height / new.box.height / equal, SIZE_RANGE[0]), SIZE_RANGE[1])
         width, height = max(1, round(new.box.width * stretch * zoom)), max(1, round(new.box.height * zoom))
         shape = _scaled(new.shape, width * scale, height * scale)
         # An enlarged picture is softer than the room.

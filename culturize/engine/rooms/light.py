@@ -68,7 +68,7 @@ def _plainness(photo: Floats, weight: Floats, inside: np.ndarray) -> float:
     mottling = np.abs(hue - spread(hue, weight, max(size / 25, 1))).max(axis=2)[inside]
     tone = np.log(photo @ LUMA + 0.03)
     contrast = np.abs(tone - local_mean(tone, weight, size / 60))[inside].mean()  # For black and white.
-    return float(1 - ramp(np.array(max(mottling.mean() / 0.02, contrast / 0.24)), 0.6, 1))
+    return float(1 - ramp(np.array(max(mottling.mean() / 0.02, contrast / 0.24)), 0.8, 1))
 
 
 def _defocus(room: Image.Image, outline: Outline) -> float:

@@ -1,5 +1,7 @@
 """From a hint to an outline: a rough one at once, and a close one for the finished picture."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from PIL import Image
@@ -59,6 +61,16 @@ def outline_object(image: Image.Image, box: Box | None = None) -> Outline | None
     # A box round the whole picture is often read as the backdrop, and then the object is the hole in it.
     hole = Outline.trimmed(inner, (~solid & ~_specks(~solid, (~solid).sum() / 10)).astype(np.uint8) * 255)
     return hole and rough_outline(embedding, Hint(hole.box.grown(margin // 2)))
+
+
+def without(outline: Outline, others: Sequence[Outline]) -> Outline | None:
+    """What the others leave of an outline, less the crumbs between them. None if that is next to nothing."""
+    alpha = np.minimum.reduce([outline.alpha, *(255 - other.over(outline.box) for other in others)])
+    if np.array_equal(alpha, outline.alpha):
+        return outline
+    alpha[_specks(alpha > 0, SPECK * np.count_nonzero(alpha))] = 0
+    rest = Outline.trimmed(outline.box, alpha)
+    return rest if rest and rest.area > outline.area / 10 else None
 
 
 def svg_path(outline: Outline) -> str:

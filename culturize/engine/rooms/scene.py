@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 from PIL import Image
 
 from culturize.engine.rooms.blending import Translate, snap_to_edges, translate_in_place
 from culturize.engine.rooms.fitting import Fit, RealObject
-from culturize.engine.rooms.outlines import close_outline, rough_outline
+from culturize.engine.rooms.outlines import close_outline, rough_outline, without
 from culturize.engine.rooms.pasting import paste_in_place
 from culturize.engine.rooms.regions import Hint, Outline
 from culturize.engine.rooms.segmenter import Embedding
@@ -32,15 +31,8 @@ def outline_all(
         if rough and any(earlier and earlier.overlap(rough) > SAME_OBJECT for earlier in outlines):
             rough = None
         outlines.append(rough and snap_to_edges(room, close_outline(room, rough, hint)))
-    taken: list[Outline] = []
-    found = {index: outline for index, outline in enumerate(outlines) if outline}
-    for index in sorted(found, key=lambda index: found[index].area):
-        whole = found[index]
-        alpha = np.minimum.reduce([whole.alpha, *(255 - smaller.over(whole.box) for smaller in taken)])
-        rest = Outline.trimmed(whole.box, alpha)
-        outlines[index] = rest if rest and rest.area > whole.area / 10 else None  # Else only slivers are left.
-        taken.append(whole)
-    return outlines
+    by_size = sorted(filter(None, outlines), key=lambda outline: outline.area)
+    return [outline and without(outline, by_size[: by_size.index(outline)]) for outline in outlines]
 
 
 def culturize(room: Image.Image, changes: Sequence[tuple[Outline, Translate]]) -> Image.Image:

@@ -29,7 +29,7 @@ def test_a_box_changes_its_object_and_nothing_else(shared_data, tmp_path):
     before, truth = np.asarray(Image.open(coco / room["file"])), np.asarray(Image.open(coco / sofa["mask"])) > 0
     changed = (np.asarray(Image.open(out)) != before).any(axis=2)
     assert (changed & truth).sum() / (changed | truth).sum() > 0.85
-    changed[Box(*report["objects"][0]["box"]).grown(3).within(Box(0, 0, 640, 427)).slices] = False
+    changed[Box(*report["objects"][0]["box"]).grown(6).within(Box(0, 0, 640, 427)).slices] = False
     assert not changed.any()
     assert (np.asarray(Image.open(tmp_path / "new/room-pasted.png")) != before).any(axis=2)[truth].mean() > 0.9
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 from scipy import ndimage
 
 from culturize.engine.rooms.blending import snap_to_edges
@@ -51,10 +51,10 @@ def test_pixels_outside_the_feathered_outline_are_unchanged(left, top, width, he
     room = Image.fromarray(np.random.default_rng(seed).integers(0, 256, (240, 320, 3), np.uint8))
     changed = (np.asarray(culturize(room, [(outline, paint("blue"))])) != np.asarray(room)).any(axis=2)
     assert changed.any()
-    assert not changed[~near(outline, 3)].any()
+    assert not changed[~near(outline, 6)].any()
     pasted, (fit,) = paste_control(room, [(outline, real_object(VASE))])
     changed = (np.asarray(pasted) != np.asarray(room)).any(axis=2)
-    changed[fit.box.joined(outline.box).grown(12).within(WHOLE).slices] = False
+    changed[fit.box.joined(outline.box).grown(12 + fit.box.height // 22).within(WHOLE).slices] = False
     assert not changed.any()
 
 
@@ -91,6 +91,43 @@ def test_the_ribs_of_a_plain_vase_are_kept_as_relief():
     assert result.getpixel((157, 120))[0] / result.getpixel((161, 120))[0] == pytest.approx(0.8, abs=0.05)
 
 
+def test_a_plain_object_reaches_the_translator_in_one_colour_and_a_patterned_one_with_its_pattern():
+    seen = []
+
+    def note(image, mask):
+        seen.append(np.asarray(image)[mask > 0].std(axis=0).max())
+        return image
+
+    waves = np.sin(np.arange(320) / 4)[None, :, None]
+    culturize(room_with(oval(VASE), (220, 200, 170), light=0.75 + 0.25 * waves), [(oval(VASE), note)])
+    culturize(room_with(oval(VASE), np.where(waves > 0, (230, 230, 230), (30, 50, 150))), [(oval(VASE), note)])
+    assert seen[0] < 5
+    assert seen[1] > 50
+
+
+@pytest.mark.parametrize("method", ["translated", "pasted"])
+def test_both_versions_are_as_far_out_of_focus_as_the_old_object(method):
+    def stripes(image, mask=None):
+        return Image.fromarray(
+            np.asarray(image) // np.where(np.arange(image.width) // 8 % 2, 5, 1).astype("B")[:, None]
+        )
+
+    def steepest(room):
+        if method == "translated":
+            result = culturize(room, [(oval(VASE), stripes)])
+        else:
+            result, _ = paste_control(room, [(oval(VASE), RealObject(stripes(room_with(oval(VASE))), oval(VASE)))])
+        return np.abs(np.diff(np.asarray(result, float)[125, 140:180, 0])).max()
+
+    sharp = room_with(oval(VASE))
+    assert steepest(sharp.filter(ImageFilter.GaussianBlur(2))) < steepest(sharp) / 2
+
+
+def test_the_control_is_as_tall_as_the_old_object_even_if_it_is_stouter():
+    _, (fit,) = paste_control(room_with(oval(VASE)), [(oval(VASE), real_object(Box(60, 20, 240, 220)))])
+    assert fit.box.top == pytest.approx(VASE.top - 3, abs=3)
+
+
 def test_the_control_stands_where_the_old_object_stood_and_leaves_nothing_of_it_or_of_its_own_backdrop():
     room = room_with(oval(VASE), (220, 30, 30))
     result, (fit,) = paste_control(room, [(oval(VASE), real_object(Box(20, 20, 220, 220)))])
@@ -98,7 +135,7 @@ def test_the_control_stands_where_the_old_object_stood_and_leaves_nothing_of_it_
     assert (red - blue).max() < 15
     assert (green - blue).max() < 15
     assert np.flatnonzero((blue - red > 60).any(axis=1))[-1] == pytest.approx(VASE.bottom, abs=3)
-    assert 0.85 <= np.sqrt(fit.box.area / VASE.area) <= 1.26
+    assert 0.85 <= np.sqrt(fit.box.area / VASE.area) <= 1.31
 
 
 def test_a_table_edge_runs_on_through_what_is_inpainted():

@@ -1,9 +1,12 @@
 import numpy as np
-from PIL import Image
+import pytest
+from PIL import Image, ImageDraw
 
 from culturize.engine.rooms import detection
 from culturize.engine.rooms.outlines import outline_object
-from culturize.engine.rooms.regions import Box
+from culturize.engine.rooms.regions import Box, Click, Hint, check_room_size
+from culturize.engine.rooms.scene import outline_all
+from culturize.engine.rooms.segmenter import embed
 from lab.errors import InputError
 
 
@@ -22,3 +25,24 @@ def test_a_museum_s_photograph_gives_the_object_and_not_its_backdrop(shared_data
     alpha = outline_object(photograph).over(Box(0, 0, *photograph.size))
     assert alpha[photograph.height // 2, photograph.width // 2] == 255
     assert not np.any(alpha[-40:, :40])
+
+
+def test_an_object_outlined_twice_goes_to_the_first_hint_and_a_smaller_one_is_cut_out_of_it():
+    room = Image.new("RGB", (400, 300), "beige")
+    ImageDraw.Draw(room).ellipse((40, 40, 360, 260), "navy")
+    ImageDraw.Draw(room).rectangle((180, 120, 240, 180), "orange")
+    hints = [Hint(Box(38, 38, 362, 262)), Hint(Box(42, 42, 358, 258)), Hint(clicks=(Click(210, 150),))]
+    large, again, small = outline_all(room, embed(room, 512), hints)
+    assert again is None
+    assert small.box.overlap(Box(180, 120, 241, 181)) > 0.9
+    assert large.shared_area(small) == 0
+    assert large.area + small.area == pytest.approx(np.pi * 160 * 110, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("size", "message"), [((8000, 6501), "over 52"), ((10_001, 99), "over 52"), ((63, 99), "under")]
+)
+def test_a_room_past_the_limits_is_refused(size, message):
+    check_room_size("room.jpg", 8000, 6500)
+    with pytest.raises(InputError, match=message):
+        check_room_size("room.jpg", *size)
