@@ -7,6 +7,7 @@ from statistics import mean
 from benchmarks.timing import shared_data
 
 LEAST_AREA = 1000
+STUFF = "light"  # One mask covers all of a picture's lights, however many there are.
 SEARCHED = {"vase": "vase", "couch": "sofa"}
 
 
@@ -42,7 +43,9 @@ def main() -> None:
         for seen in unmatched:
             verdict = "found" if seen.sure else "suggested"
             print(f"{record['file']} not annotated: {verdict} {seen.object_class} {seen.box}")
-    overlaps[f"all over {LEAST_AREA} px"] = [v for name, values in overlaps.items() if "," not in name for v in values]
+    large = {name: values for name, values in overlaps.items() if "," not in name}
+    overlaps[f"objects over {LEAST_AREA} px"] = [v for name, values in large.items() if name != STUFF for v in values]
+    overlaps[f"all over {LEAST_AREA} px"] = [v for values in large.values() for v in values]
     for name, values in overlaps.items():
         print(f"{name}: mean IoU {mean(values):.3f} of {len(values)}")
 

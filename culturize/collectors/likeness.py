@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
-DUPLICATE = 0.96  # Cosine. docs/performance/collecting.md has what it catches and what it confuses.
+DUPLICATE = 0.96  # Cosine. docs/performance.md has what it catches and what it confuses.
 BLOCK = 512  # Rows of the similarity matrix held at once.
 
 

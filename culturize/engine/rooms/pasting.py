@@ -67,7 +67,7 @@ def _intruders(alpha: Pixels) -> Pixels:
 
 
 def _painted_out(photo: Floats, hole: Floats, hidden: Pixels, feather: float) -> Floats:
-    """OpenCV's inpainting (Bertalmío et al. 2001) gives the colours. It smears, so the grain is mirrored in from outside."""
+    """OpenCV's Navier-Stokes inpainting gives the colours. It smears, so the grain is mirrored in from outside."""
     height, width = hole.shape
     unknown = ((hole > 0) | (hidden > 0)).astype(np.uint8)
     if unknown.all():
