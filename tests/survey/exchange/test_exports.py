@@ -3,6 +3,7 @@ import subprocess
 import zipfile
 from dataclasses import replace
 
+import httpx
 import numpy as np
 import pyreadstat
 import pytest
@@ -177,3 +178,16 @@ def test_recruitment_ids_are_in_their_own_export_and_in_no_other(researcher):
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_study_with_no_answers_exports_its_headers(researcher, name):
     assert len(download(published(researcher, choice("pet")), name)) > 50
+
+
+def test_an_export_that_breaks_half_way_never_looks_whole(site):
+    definition = define(choice("pet")).dump()
+    here = f"studies/{site.api.post('studies/', json={'name': 'Cut short', 'definition': definition}).json()['id']}/"
+    site.api.post(here + "publish/")
+    site.api.post(here + "simulations/", json={"people": 2})
+    site.python(
+        "from survey.models import Record; Record.objects.filter(version__study__name='Cut short').update(data=b'!')"
+    )
+    with pytest.raises(httpx.RemoteProtocolError):
+        site.api.get(here + "exports/wide.csv")
+    site.api.delete(here)
