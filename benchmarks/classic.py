@@ -6,6 +6,7 @@ import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from multiprocessing import get_context
 from typing import Any
 
@@ -20,7 +21,13 @@ def _pictures() -> list[Any]:
     return [draw_object("vase", style, 0, SIZE) for style in ("European", "East Asian")]
 
 
-def _trainers() -> Any:
+def _hardware(fp32: bool) -> Any:
+    from culturize.engine.hardware import Hardware
+
+    return replace(Hardware.best(), bf16=False) if fp32 else Hardware.best()
+
+
+def _trainers(fp32: bool = False) -> Any:
     """Builders of both sides' steps. Each step returns the generators' whole loss."""
     import numpy as np
     import torch
@@ -29,9 +36,8 @@ def _trainers() -> Any:
     from culturize.engine.classic.painter import as_input
     from culturize.engine.classic.trainee import CYCLE, IDENTITY, ClassicTrainee
     from culturize.engine.cutouts import Cutout
-    from culturize.engine.hardware import Hardware
 
-    hardware, pictures = Hardware.best(), [np.array(picture) for picture in _pictures()]
+    hardware, pictures = _hardware(fp32), [np.array(picture) for picture in _pictures()]
     reals = [as_input(torch.from_numpy(picture)).to(hardware.device) for picture in pictures]
 
     def ours(start_from: Any = None) -> Any:
@@ -55,13 +61,11 @@ def _trainers() -> Any:
     return ours, plain, hardware
 
 
-def train() -> Comparison:
-    ours, plain, hardware = _trainers()
+def train(name: str, fp32: bool = False) -> Comparison:
+    ours, plain, hardware = _trainers(fp32)
     model, plain_step = plain()
     # Rounding differences grow from step to step in a GAN; the tests compare single steps far more strictly.
-    timed = interleave(
-        "classic.train", ours(model), plain_step, same=lambda a, b: math.isclose(a, b, rel_tol=0.15), rounds=3
-    )
+    timed = interleave(name, ours(model), plain_step, same=lambda a, b: math.isclose(a, b, rel_tol=0.15), rounds=3)
     return replace(timed, notes={"hardware": str(hardware)})
 
 
@@ -77,12 +81,13 @@ def _peak_megabytes(side: str) -> float:
 
 
 def memory() -> Comparison:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+    # A spawned process would report this one's peak as its own.
+    with ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as fresh:
         ours, plain = fresh.map(_peak_megabytes, ("ours", "plain"))
     return Comparison("classic.memory", ours, plain, "MB")
 
 
-def translate() -> Comparison:
+def translate(name: str, fp32: bool = False) -> Comparison:
     """From a decoded picture to a decoded picture."""
     import io
 
@@ -91,12 +96,13 @@ def translate() -> Comparison:
     from PIL import Image
 
     from benchmarks.plain_cyclegan import generator
-    from culturize.engine.hardware import Hardware
+    from culturize.engine.classic.painter import ClassicPainter
     from culturize.engine.translator import Translator
 
-    hardware, picture, network, file = Hardware.best(), _pictures()[0], generator().eval(), io.BytesIO()
+    hardware, picture, network, file = _hardware(fp32), _pictures()[0], generator().eval(), io.BytesIO()
     torch.save(network.state_dict(), file)
     translator = Translator.from_checkpoints({0: (file.getvalue(), "latest_net_G_A.pth")})
+    translator = replace(translator, painters={0: ClassicPainter(translator.painters[0].generator, SIZE, hardware)})
     network.to(hardware.device)
 
     @torch.no_grad()
@@ -107,8 +113,14 @@ def translate() -> Comparison:
     def same(ours: Image.Image, theirs: Image.Image) -> bool:
         return bool(np.abs(np.asarray(ours, float) - np.asarray(theirs)).mean() < 2)
 
-    timed = interleave("classic.translate", lambda: translator.translate(picture), plain, same=same, rounds=9)
+    timed = interleave(name, lambda: translator.translate(picture), plain, same=same, rounds=9)
     return replace(timed, notes={"hardware": str(hardware)})
 
 
-BENCHMARKS = {"classic.train": train, "classic.memory": memory, "classic.translate": translate}
+BENCHMARKS = {
+    "classic.train": partial(train, "classic.train"),
+    "classic.memory": memory,
+    "classic.translate": partial(translate, "classic.translate"),
+    "classic.fp32.train": partial(train, "classic.fp32.train", fp32=True),
+    "classic.fp32.translate": partial(translate, "classic.fp32.translate", fp32=True),
+}

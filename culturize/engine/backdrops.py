@@ -14,13 +14,15 @@ WORKING_SIDE = 420
 # CIELAB units, and for slopes CIELAB units a pixel at the working size.
 SMOOTH, SHARP = 0.9, 3.2
 LIKE_BACKDROP = 7.0
+CUT_SHORT = 0.08  # the share of an outline that may follow no edge
+EMPHASIS = np.array([1, 2, 2], np.float32)  # A change of hue is seldom a shadow, so it counts for more.
 
 
 def outline_on_backdrop(rgb: Raster) -> Raster | None:
     """The object's coverage from 0 to 1, or None if the backdrop is not plain or is all there is."""
     small = resize(rgb, size_of(rgb, WORKING_SIDE / max(rgb.shape[:2])))
     lab = blur(cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), 0.8)
-    steepness = slope(lab)
+    steepness = slope(lab * EMPHASIS)
     frame = np.ones(steepness.shape, bool)
     frame[6:-6, 6:-6] = False
     if (steepness[frame] > SHARP / 2).mean() > 0.12:
@@ -28,13 +30,24 @@ def outline_on_backdrop(rgb: Raster) -> Raster | None:
     # Grain and JPEG noise raise the bar; a pale object on a pale backdrop lowers it.
     smooth = steepness < max(SMOOTH, 2.5 * float(np.median(steepness[frame])))
     sharp = ~smooth & (steepness > min(SHARP, 0.4 * float(np.quantile(steepness, 0.995))))
-    hull = _hull(_main_parts(grow(sharp, 5)) & sharp)
-    if hull.mean() < 0.004:
-        return None
-    backdrop, inside = _sure_regions(lab, smooth, sharp, hull, frame)
-    if not inside.any():
-        return None
-    region = _evened(_main_parts(_watershed(small, backdrop, inside)), lab[..., 0], sharp)
+
+    def region_within(edges: Raster) -> Raster:
+        if (hull := _hull(edges)).mean() < 0.004:
+            return np.zeros_like(hull)
+        backdrop, inside = _sure_regions(lab, smooth, sharp, hull, frame)
+        return _evened(_main_parts(_watershed(small, backdrop, inside)), lab[..., 0], sharp) if inside.any() else inside
+
+    def unsupported(region: Raster) -> float:
+        """The share of its outline that follows no edge."""
+        return float((~grow(steepness > SHARP / 2, 1))[region & ~shrink(region, 1)].mean()) if region.any() else 1.0
+
+    sure = _main_parts(grow(sharp, 5)) & sharp
+    region = region_within(sure)
+    if region.any() and unsupported(region) > CUT_SHORT:
+        # The outline crosses a pale object. Fainter edges may complete it, though more often they are shadows'.
+        faint = ~smooth & (steepness > SHARP / 2.5) & sure.any(0) & ~frame
+        wider = region_within(sure | _touching(grow(faint | sure, 2), sure) & faint)
+        region = wider if unsupported(wider) < unsupported(region) + CUT_SHORT else region
     return _sharpened(rgb, _main_parts(region)) if region.any() else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
+from shutil import which
 
 import numpy as np
 import torch
@@ -115,7 +116,7 @@ class ClassicTrainee:
     def _tuned(self, network: nn.Module) -> Callable[[Tensor], Tensor]:
         """On a GPU, compiling fuses padding, norm and activation, whose launches would otherwise set the pace."""
         device = self.hardware.device
-        compilable = (
-            device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0) and find_spec("triton")
-        )
+        recent_gpu = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0)
+        # Triton builds its launchers with a C compiler.
+        compilable = recent_gpu and find_spec("triton") and (which("gcc") or which("clang"))
         return torch.compile(network, dynamic=False) if compilable else network

@@ -9,17 +9,18 @@ from culturize.engine.quick.planes import Planes
 # Each dial's middle and reach. They are narrow and change slowly across the object on purpose: given more freedom,
 # training blurs, dims and mottles the figures until the critic finds no fault, and a person nothing to look at.
 LOCAL = {
-    "figure": (1.05, 0.2),  # the strength of the source's figures
-    "outline": (1.0, 0.8),  # pigment pooling at their edges and along their inner lines
-    "threshold": (0.0, 0.15),  # how much faint ink is dropped or brought out
-    "firmness": (0.2, 0.6),  # from a wash to a hard edge
-    "ornament": (1.0, 0.2),
+    "figure": (1.05, 0.12),  # the strength of the source's figures
+    "outline": (1.2, 0.5),  # pigment pooling at their edges and along their inner lines
+    "threshold": (0.07, 0.07),  # how much faint ink is dropped or brought out
+    "firmness": (0.35, 0.35),  # from a wash to a hard edge
+    "ornament": (1.0, 0.12),
     "tint": (0.7, 0.5),
-    "grain": (0.45, 0.4),
+    "grain": (0.4, 0.3),
+    "patina": (0.9, 0.6),
 }
 # These have one value for the whole object, as have the ground's and the pigment's three colours.
-OVERALL = {"light": (1.08, 0.12), "shade": (0.35, 0.3), "roundness": (0.2, 0.15)}
-HUE_REACH = 0.04
+OVERALL = {"light": (1.08, 0.08), "shade": (0.3, 0.25), "form": (0.32, 0.12)}
+HUE_REACH = 0.02
 STRIDE = 8
 
 
@@ -29,14 +30,16 @@ def paint(planes: Planes, dials: Tensor) -> Tensor:
     *singles, ground_hue, pigment_hue = dials.split([1] * len(ranges) + [3, 3], dim=1)
     dial = {name: middle + reach * turn for (name, (middle, reach)), turn in zip(ranges.items(), singles, strict=True)}
     cover = planes.ink.clamp(max=1)
-    drawn = planes.ink - 4 * dial["threshold"] * cover * (1 - cover)
+    drawn = cover.lerp(planes.ink, 0.4) - 4 * dial["threshold"] * cover * (1 - cover)
     cover = drawn.clamp(max=1)
     drawn = drawn + 2 * dial["firmness"] * cover * (1 - cover) * (2 * cover - 1)
     pooled = dial["outline"] * cover * (planes.ink - planes.wash).clamp(-0.4, 0.4)
     ink = drawn * dial["figure"] + pooled + planes.ornament * dial["ornament"]
     surface = planes.ground + HUE_REACH * ground_hue + ink * (planes.pigment + HUE_REACH * pigment_hue)
-    light = dial["light"] + dial["shade"] * planes.shade - dial["roundness"] * (1 - planes.depth)
-    painted: Tensor = (surface + dial["tint"] * planes.tint) * light + dial["grain"] * planes.grain
+    light = dial["light"] + dial["shade"] * planes.shade + dial["form"] * planes.form
+    painted: Tensor = (surface + dial["tint"] * planes.tint + dial["patina"] * planes.patina) * light + dial[
+        "grain"
+    ] * planes.grain
     return painted
 
 

@@ -18,16 +18,21 @@ READING_SPAN = 128
 OPPONENT = np.array([LUMA, [-0.51, -0.99, 1.5], [1.5, -1.26, -0.24]], np.float32)
 # Contrast below this is wear or shading, and is not stretched into figures.
 FAINTEST_PIGMENT = 0.3
+NARROWEST_BORDER, WIDEST_BORDER = 0.08, 0.27  # of an object's height
+BORDER_LINES = 0.16  # the most that a border takes of a richly decorated object's lines
 
 
 @dataclass(frozen=True)
 class Surface:
     cutout: Cutout  # with the object's colours continued past its edge
     pigment: Raster  # (3,): a figure's RGB minus the ground's
+    drawn: float  # 1 if it has figures; 0 if it is plain, and what was read as ink is gloss and shade
     ground: Raster  # (h, w, 3) at the reading size
     layout: Raster  # (h, w, 4) at the reading size: shade, depth, room, place across the body
+    form: Raster  # (h, w) at the reading size: how a rounded body of this outline would be lit
+    frieze: tuple[float, float]  # the heights, from 0 to 1, between which the object keeps its own decoration
     inked: float  # the share of the object under figures
-    intricacy: float  # the mean slope of the ink
+    clarity: float  # how far its decoration is clean strokes of one pigment, spread all over it
 
 
 def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface:
@@ -37,16 +42,19 @@ def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface
     rgb = small.rgb.astype(np.float32) / 255
     inside = small.mask >= min(128, small.mask.max())
     ground, pigment = _separate(rgb, inside, usual_pigment)
-    ink = ink_of(rgb - ground, pigment)
+    drawn = _drawn(rgb, inside, pigment)
+    ink = drawn * ink_of(rgb - ground, pigment)
     light = ground @ LUMA
     shade = (light - light[inside].mean()) / (light[inside].mean() + 0.15)
     depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     depth = np.ones_like(depth) if cutout.is_close_up else np.tanh(depth / 14)
     centre, reach = body_profile(inside, smoothing=0.05)
-    across = (np.arange(inside.shape[1]) - centre[:, None]) / reach[:, None]
-    layout = np.dstack([shade, depth, _room(ink, inside), across]).astype(np.float32)
-    inked, intricacy = (ink[inside] > 0.5).mean(), slope(ink.clip(0, 1))[inside].mean()
-    return Surface(cutout, pigment, ground, layout, float(inked), float(intricacy))
+    across = (np.arange(inside.shape[1]) - centre[:, None]) / np.maximum(reach, 0.7 * reach.max())[:, None]
+    frieze = (0.0, 1.0) if cutout.is_close_up else _frieze(ink, inside)
+    layout = np.dstack([shade, depth, _room(ink, inside, frieze), across]).astype(np.float32)
+    form = np.zeros_like(depth) if cutout.is_close_up else _form(inside)
+    inked, clarity = (ink[inside] > 0.5).mean(), _clarity(ink, rgb - ground - ink[..., None] * pigment, inside)
+    return Surface(cutout, pigment, drawn, ground, layout, form, frieze, float(inked), clarity)
 
 
 def ink_of(deviation: Raster, pigment: Raster) -> Raster:
@@ -62,7 +70,11 @@ def ink_of(deviation: Raster, pigment: Raster) -> Raster:
 
 
 def usual_pigment_of(surfaces: Sequence[Surface]) -> Raster:
-    return np.median([surface.pigment for surface in surfaces], axis=0).astype(np.float32)
+    """Of a densely decorated object either colour may be read as the ground, so the sparse ones decide."""
+    pigments = np.stack([surface.pigment for surface in surfaces])
+    along = np.sign(pigments @ np.linalg.eigh(pigments.T @ pigments)[1][:, -1])
+    vote = along @ [max(0.01, 0.5 - surface.inked) for surface in surfaces]
+    return np.median(pigments * (along * np.sign(vote))[:, None], axis=0).astype(np.float32)
 
 
 def body_profile(inside: Raster, smoothing: float) -> tuple[Raster, Raster]:
@@ -113,9 +125,51 @@ def _separate(rgb: Raster, inside: Raster, usual_pigment: Raster | None) -> tupl
     return ground, pigment
 
 
-def _room(ink: Raster, inside: Raster) -> Raster:
+def _drawn(rgb: Raster, inside: Raster, pigment: Raster) -> float:
+    """Decoration has many edges, or a hue of its own. Light and shade have neither."""
+    edges = (slope(cv2.transform(rgb, OPPONENT)) > 0.05) & shrink(np.pad(inside, 1), 4)[1:-1, 1:-1]
+    by_edges, by_hue = (edges.sum() / inside.sum() - 0.1) / 0.06, (np.linalg.norm(OPPONENT[1:] @ pigment) - 0.12) / 0.06
+    return float(np.clip(max(by_edges, by_hue), 0, 1))
+
+
+def _clarity(ink: Raster, unexplained: Raster, inside: Raster) -> float:
+    blank = (blur(slope(ink.clip(0, 1)), 5) < 0.04)[inside].mean()
+    smudged = (np.abs(ink - 0.45) < 0.25)[inside].mean()
+    stained = np.linalg.norm(unexplained @ OPPONENT.T, axis=2)[inside].mean()
+    return float(1 - blank - 1.5 * smudged - 5 * stained)
+
+
+def _form(inside: Raster) -> Raster:
+    """Lambert's shading, from above and in front. A dark glaze shows no form of its own that a pale one could take."""
+    centre, reach = body_profile(inside, smoothing=0.015)
+    bulge = np.sqrt(np.maximum(reach[:, None] ** 2 - (np.arange(inside.shape[1]) - centre[:, None]) ** 2, 0))
+    depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    relief = blur(np.maximum(bulge, 2.5 * np.sqrt(depth)).astype(np.float32), 1.2)
+    right, down = (cv2.Sobel(relief, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
+    lit: Raster = (0.15 * right + 0.4 * down + 0.9) / np.sqrt(right**2 + down**2 + 1)
+    return lit - np.float32(lit[inside].mean())
+
+
+def _frieze(ink: Raster, inside: Raster) -> tuple[float, float]:
+    """Borders say more of a culture than of an object, so they are exchanged, along a row that crosses no figure."""
+    lines = slope(ink.clip(0, 1)) ** 2 * inside
+    share = lines.sum(1) / (lines.sum() + 1e-6)
+    crossings = (np.abs(cv2.Sobel(ink.clip(0, 1), cv2.CV_32F, 1, 0)) * inside).sum(1) / (inside.sum(1) + 1)
+    spare = BORDER_LINES * min(1.0, float((lines > 0.01).sum() / inside.sum()) / 0.5) ** 2
+
+    def border(share: Raster, crossings: Raster) -> float:
+        deepest = min(round(WIDEST_BORDER * len(share)), int(np.searchsorted(share.cumsum(), spare)))
+        clear = np.flatnonzero(crossings[:deepest] < 0.6 * np.quantile(crossings, 0.75))
+        return height if (height := float(clear.max(initial=0) / len(share))) >= NARROWEST_BORDER else 0.0
+
+    return border(share, crossings), 1 - border(share[::-1], crossings[::-1])
+
+
+def _room(ink: Raster, inside: Raster, frieze: tuple[float, float]) -> Raster:
     """1 on bare stretches wide enough for borrowed ornament, 0 on and near the figures."""
     figures = inside & (blur(ink, 0.7) > 0.4)
+    top, bottom = (round(height * len(ink)) for height in frieze)
+    figures[:top] = figures[bottom:] = False
     _, labels, stats, _ = cv2.connectedComponentsWithStats(figures.astype(np.uint8))
     figures &= (stats[:, cv2.CC_STAT_AREA] >= 12).take(np.asarray(labels, np.int32))
     return blur(grow(shrink(~grow(figures, 3), 7), 7).astype(np.float32), 1.2)

@@ -6,7 +6,7 @@ translator keeps swatches of each set, and learns how to use them where the sour
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -20,11 +20,11 @@ from culturize.engine.quick.surfaces import (
     ink_of,
     read_surface,
 )
-from culturize.engine.rasters import LUMA, Raster, blur, resize, size_of
+from culturize.engine.rasters import LUMA, Raster, blur, grow, resize, size_of, slope, spread
 
 KEPT = 16
-CHOICES = 5
-CLOSE_UP_SHARE = 0.5  # of an object's height and width, taken to be shown by a close-up
+WHITEST = 0.86  # leaves room for the light that falls on it
+CLOSE_UP_SHARE = 0.4  # of an object's height and width, taken to be shown by a close-up
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Swatch:
         return read_surface(Cutout.filling(rgb), self.usual_pigment)
 
     @cached_property
-    def layers(self) -> tuple[Raster, Raster]:
-        """The ground (h, w, 3), and the ornament (h, w, 4): ink, and the RGB that ink leaves out."""
+    def layers(self) -> tuple[Raster, Raster, Raster]:
+        """The ground (h, w, 3); the ornament (h, w, 4): ink, and the RGB that ink leaves out; the patina (h, w)."""
         rgb, pigment = self.surface.cutout.rgb, self.surface.pigment
         deviation = rgb.astype(np.float32) / 255 - resize(self.surface.ground, size_of(rgb))
         ink = np.clip((ink_of(deviation, pigment) - 0.08) / 0.92, 0, 1.4)
@@ -48,34 +48,73 @@ class Swatch:
         colour = np.median(self.surface.ground, axis=(0, 1))
         light = blur((self.surface.ground - colour) @ LUMA, 6)[..., None]
         ground = resize(colour + light, size_of(rgb))
-        return ground, np.dstack([ink, blur(deviation - ink[..., None] * pigment, 0.8)])
+        # Away from the strokes' edges, which would come through as ghosts.
+        calm = blur(~grow(slope(blur(ink, 0.8)) > 0.07, 1.5) * np.float32(1), 1.0)
+        luma = rgb @ LUMA / 255
+        patina = calm * np.clip(luma - spread(luma[..., None], calm, 2.5)[..., 0], -0.06, 0.1)
+        return ground, np.dstack([ink, blur(deviation - ink[..., None] * pigment, 0.8)]), patina
 
 
 def choose_lenders(candidates: Sequence[Surface], usual: Raster, borrowers: Sequence[Surface]) -> list[Surface]:
-    """The clearest and most typical objects whose proportions suit the borrowers."""
-    usual_intricacy = float(np.median([surface.intricacy for surface in candidates])) + 1e-6
-    shapes = np.log([surface.cutout.aspect for surface in borrowers])
+    """Clear objects whose proportions suit the borrowers, and whose colours together stand for their set's.
 
-    def merit(surface: Surface) -> float:
-        pigment, typical = OPPONENT @ surface.pigment, OPPONENT @ usual
-        strength = min(1.5, pigment @ typical / (typical @ typical + 1e-6))
-        hue = pigment @ typical / (np.linalg.norm(pigment) * np.linalg.norm(typical) + 1e-6)
-        misfit = np.quantile(np.abs(shapes - np.log(surface.cutout.aspect)), 0.25)
-        detail = min(1.3, surface.cutout.span / 220) + min(1.2, surface.intricacy / usual_intricacy)
-        return float(strength + 2 * hue + 1.5 * detail - 1.5 * misfit - 3 * abs(surface.inked - 0.33))
+    The last is kernel herding (Chen, Welling and Smola 2010): each is like the set, and unlike those chosen before.
+    """
+    grounds = np.stack([np.median(surface.ground, axis=(0, 1)) for surface in candidates]) @ OPPONENT.T
+    pigments, typical = np.stack([surface.pigment for surface in candidates]) @ OPPONENT.T, OPPONENT @ usual
+    shapes, wanted = (np.log([surface.cutout.aspect for surface in side]) for side in (candidates, borrowers))
+    strength = np.clip(pigments @ typical / (typical @ typical + 1e-6), -1, 1.4)
+    misfit = np.quantile(np.abs(shapes[:, None] - wanted), 0.25, axis=1)
+    merit = 2.2 * strength - 0.7 * misfit + [_own_merit(surface) for surface in candidates]
+    looks = np.column_stack([grounds, pigments])
+    distances = np.square(looks[:, None] - looks).sum(2)
+    likeness = np.exp(-distances / (np.median(distances) + 1e-6))
+    twins = np.exp(-distances / 0.06**2 - np.square((shapes[:, None] - shapes) / 0.2))
+    chosen: list[int] = []
+    for _ in range(min(KEPT, (len(candidates) + 7) // 5)):
+        herding = likeness.mean(1) - 0.7 * likeness[:, chosen].sum(1) / (len(chosen) + 1)
+        score = merit + 4 * herding - 0.5 * twins[:, chosen].sum(1)
+        score[chosen] = -np.inf
+        chosen.append(int(score.argmax()))
+    return [candidates[index] for index in chosen]
 
-    return sorted(candidates, key=merit, reverse=True)[: min(KEPT, (len(candidates) + 5) // 4)]
+
+def _own_merit(surface: Surface) -> float:
+    mask, room = surface.cutout.mask > 127, surface.layout[..., 2]
+    regular = (mask & mask[:, ::-1]).mean()  # Spouts and stems leave little to unroll.
+    bare = resize(np.ascontiguousarray(room), (3, 3))[1, 1]  # in the middle
+    detail = min(1.5, surface.cutout.span / 220)
+    return float(4.5 * surface.clarity + detail + 2 * regular - 2 * bare - 2 * abs(surface.inked - 0.35))
 
 
-def cut_swatch(lender: Surface, usual_pigment: Raster) -> Swatch:
-    return Swatch(_encoded(_unrolled(lender.cutout)), usual_pigment, lender.cutout.credit)
+def cut_swatches(lenders: Sequence[Surface], usual_pigment: Raster) -> list[Swatch]:
+    """Each photograph's cast and dimness are evened out, by too little to make two glazes one."""
+    grounds = np.stack([np.median(lender.ground, axis=(0, 1)) for lender in lenders])
+    figures = grounds + np.stack([lender.pigment for lender in lenders])
+    whites = np.maximum(np.where((figures @ LUMA > grounds @ LUMA)[:, None], figures, grounds), 0.05)
+    levels = (whites @ LUMA)[:, None]
+    gains = np.clip(np.quantile(levels, 0.7) / levels, 0.95, 1.3)
+    gains = gains * np.clip(np.median(whites / levels, axis=0) * levels / whites, 0.93, 1.07)
+    gains *= np.minimum(1, WHITEST / (gains * whites).max(1, keepdims=True))
+    figures *= gains
+    richer = figures[np.ptp(figures, axis=1) >= np.median(np.ptp(figures, axis=1))]
+    shifts = np.clip(0.75 * (np.median(richer, axis=0) - figures), -0.1, 0.1)
+    swatches = []
+    for lender, ground, gain, shift in zip(lenders, grounds, gains, shifts, strict=True):
+        rgb = lender.cutout.rgb.astype(np.float32) / 255
+        ink = ink_of(rgb - resize(lender.ground, size_of(rgb)), lender.pigment).clip(0, 1)[..., None]
+        if lender.cutout.is_close_up:  # Its lighting is that of some part of an object, and would show when mirrored.
+            rgb -= resize(blur(lender.ground, 8) - ground, size_of(rgb))
+        evened = replace(lender.cutout, rgb=(255 * (rgb * gain + ink * shift)).clip(0, 255).astype(np.uint8))
+        swatches.append(Swatch(_encoded(_unrolled(evened)), usual_pigment, evened.credit))
+    return swatches
 
 
 def choose_swatch(swatches: Sequence[Swatch], cutout: Cutout, variant: int) -> int:
     """The index of one of those nearest in proportions: always the same for one picture and variant."""
     nearest = np.argsort([abs(np.log(s.surface.cutout.aspect / cutout.aspect)) for s in swatches], kind="stable")
     turn = zlib.crc32(cutout.mask.sum(1).tobytes() + cutout.rgb[::16, ::16].tobytes()) + variant
-    return int(nearest[turn % min(CHOICES, len(nearest))])
+    return int(nearest[turn % (len(nearest) - len(nearest) // 4)])
 
 
 def _unrolled(cutout: Cutout) -> Raster:
@@ -84,7 +123,9 @@ def _unrolled(cutout: Cutout) -> Raster:
         margins = [(round(side * (1 / CLOSE_UP_SHARE - 1) / 2),) * 2 for side in (height, width)]
         return np.pad(cutout.rgb, [*margins, (0, 0)], mode="reflect")
     centre, reach = body_profile(cutout.mask > 127, smoothing=0.015)
-    columns = centre[:, None] + 0.97 * reach[:, None] * np.linspace(-1, 1, width)
+    # A narrow row is mirrored to fill the width, since stretching it far would smear it.
+    turns = np.maximum(1, 0.7 * reach.max() / reach)[:, None] * np.linspace(-1, 1, width)
+    columns = centre[:, None] + 0.96 * reach[:, None] * np.arcsin(np.sin(turns * np.pi / 2)) * 2 / np.pi
     rows = np.broadcast_to(np.arange(height)[:, None], columns.shape)
     grid = np.dstack([columns, rows]).astype(np.float32)
     return cv2.remap(cutout.rgb, grid, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)

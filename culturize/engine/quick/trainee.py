@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Sequence
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ from culturize.engine.quick.generator import Generator
 from culturize.engine.quick.painter import QuickPainter
 from culturize.engine.quick.planes import Planes, Window, draw_planes
 from culturize.engine.quick.surfaces import OPPONENT, read_surface, usual_pigment_of
-from culturize.engine.quick.swatches import CLOSE_UP_SHARE, choose_lenders, choose_swatch, cut_swatch
+from culturize.engine.quick.swatches import CLOSE_UP_SHARE, choose_lenders, choose_swatch, cut_swatches
 from culturize.engine.rasters import LUMA, size_of
 
 BATCH = 4
@@ -33,12 +34,12 @@ class QuickTrainee:
         self.crop = max(32, size // 16 * 8)
         sets = [[*side] for side in sources]
         self.backbone = backbone_on(hardware.device)
-        self.pigments = [usual_pigment_of([read_surface(c) for c in side[:: 1 + len(side) // 40]]) for side in sets]
+        self.pigments = [usual_pigment_of([read_surface(c) for c in side[:: 1 + len(side) // 100]]) for side in sets]
         self.surfaces = [
             [read_surface(cutout, usual) for cutout in side] for side, usual in zip(sets, self.pigments, strict=True)
         ]
         self.lenders = [choose_lenders(self.surfaces[1 - s], self.pigments[1 - s], self.surfaces[s]) for s in (0, 1)]
-        self.swatches = [[cut_swatch(lender, self.pigments[1 - s]) for lender in self.lenders[s]] for s in (0, 1)]
+        self.swatches = [cut_swatches(self.lenders[s], self.pigments[1 - s]) for s in (0, 1)]
         self.generators = [Generator(), Generator()]
         self.averaged = copy.deepcopy(self.generators)
         self.critics = [Critic(), Critic()]  # each judges what the generator of the same index paints
@@ -110,6 +111,7 @@ class QuickTrainee:
             wash=F.avg_pool2d(ink, 5, 1, 2),
             grain=((fake - planes.ground - ink * planes.pigment) * luma).sum(1, keepdim=True),
             ornament=torch.zeros_like(ink),
+            patina=torch.zeros_like(ink),
             tint=torch.zeros_like(fake),
             ground=planes.source_ground,
             pigment=own_pigment.expand_as(fake),
@@ -134,7 +136,9 @@ class QuickTrainee:
             span = max(self.crop, largest * rng.uniform(0.55, 1))
             sample = draw_planes(source, self.swatches[side][lender], self._window(source.cutout, span, place))
             window = self._window(target.cutout, span, place)
-            real = np.dstack([window.sample(target.cutout.rgb) / 255, window.coverage(target.cutout.mask)])
+            real = np.dstack(
+                [window.sample(target.cutout.rgb, cv2.INTER_CUBIC) / 255, window.coverage(target.cutout.mask)]
+            )
             mirror = rng.choice([1, -1])
             samples.append(sample[..., ::mirror])
             reals.append(real.transpose(2, 0, 1)[..., ::mirror])

@@ -13,6 +13,7 @@ from culturize.engine.card import STARTER
 from culturize.engine.cutouts import Cutout
 from culturize.engine.evaluation import structure_kept
 from culturize.engine.quick import painter
+from culturize.engine.quick.surfaces import read_surface, usual_pigment_of
 from culturize.engine.translator import Translator
 from culturize.translators.samples.objects import draw_cutout, draw_object
 from lab.errors import InputError
@@ -47,7 +48,7 @@ def test_a_greek_krater_turns_blue_and_white_and_keeps_its_figures_backdrop_and_
     mask = outline_on_backdrop(before)
     assert after.shape == before.shape
     assert np.array_equal(after[mask == 0], before[mask == 0])
-    assert np.abs(np.diff(mask[round(0.14 * len(mask))] > 0.5)).sum() == 6  # handle, neck, handle
+    assert np.abs(np.diff(mask[round(0.2 * len(mask))] > 0.5)).sum() == 6  # handle, neck, handle
     assert blueness(before, mask == 1) < 0 < blueness(after, mask == 1)
     assert structure_kept(Cutout.of(before, mask), Cutout.of(after, mask)) > 0.5
 
@@ -57,6 +58,24 @@ def test_a_plain_pale_object_is_given_ornament(starter):
     mask[20:240, 30:170] = True
     for reverse in (False, True):
         assert np.asarray(starter.translate(pale, mask, reverse=reverse).convert("L"))[60:200, 60:140].std() > 15
+
+
+def test_gloss_and_shade_on_a_plain_object_are_not_taken_for_figures():
+    across = np.linspace(-1, 1, 200)[:, None]
+    light = 0.5 + 0.4 * np.sqrt(1 - across**2) + 0.3 * np.exp(-(((across + 0.3) / 0.1) ** 2))
+    plain = np.tile(light * (170, 190, 175), (260, 1, 1)).astype(np.uint8)
+    assert read_surface(Cutout.filling(plain)).inked == 0
+    assert read_surface(draw_cutout("vase", "European", 0, 260)).inked > 0.1
+
+
+def test_a_few_sparse_objects_settle_which_colour_is_the_ground():
+    def striped(blue_rows):
+        blue = (np.arange(120) % 20 < blue_rows)[:, None, None]
+        return read_surface(Cutout.filling(np.where(blue, (30, 50, 130), np.full((120, 120, 3), 230)).astype(np.uint8)))
+
+    surfaces = [striped(rows) for rows in (11, 11, 11, 4, 4)]
+    assert [surface.pigment[0] > 0 for surface in surfaces] == [True, True, True, False, False]
+    assert usual_pigment_of(surfaces) * 255 == pytest.approx((-200, -180, -100), rel=0.15)
 
 
 def test_a_translation_is_repeatable_and_another_variant_borrows_elsewhere(starter):

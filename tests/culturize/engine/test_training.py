@@ -1,13 +1,15 @@
 import io
 
+import numpy as np
 import pytest
 import torch
+from PIL import Image
 
-from culturize.engine import saving
+from culturize.engine import examples, saving
 from culturize.engine.classic import trainee
 from culturize.engine.classic.networks import Layout
 from culturize.engine.examples import Preparation
-from culturize.engine.settings import Settings
+from culturize.engine.settings import Settings, check_count
 from culturize.engine.sources import Source
 from culturize.engine.training import Training, check_requirements
 from culturize.engine.translator import Translator
@@ -67,6 +69,20 @@ def test_a_worse_checkpoint_and_then_divergence_both_leave_the_best_one(prepared
     assert (card.step, card.settings.steps, sorted(card.pictures[0].values())) == (1, 9, ["held out"] + ["train"] * 3)
 
 
+@pytest.mark.parametrize(("count", "message"), [(3, "at least 4"), (5001, "more than 5,000")])
+def test_a_set_that_is_too_small_or_too_large_is_refused(count, message):
+    with pytest.raises(InputError, match=message):
+        check_count("Vases", count, Settings("classic"))
+
+
+def test_busy_backgrounds_past_the_limit_are_left_out_by_name(monkeypatch):
+    monkeypatch.setattr(examples, "MOST_BY_MODEL_ON_CPU", 0)
+    busy = Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200, 3), dtype=np.uint8))
+    list((preparation := Preparation()).advance([[Source("attic.jpg", lambda side: busy)], []], Settings()))
+    assert not preparation.examples
+    assert preparation.left_out[0].startswith("attic.jpg has a busy background")
+
+
 def test_running_out_of_memory_names_the_remedy(prepared):
     training = Training(prepared.examples, NAMES, Settings("classic", size=32))
     training.trainee.step = lambda seed, step: torch.empty(2**50)
@@ -87,7 +103,16 @@ def test_without_a_model_hub_training_names_the_weights_and_how_to_supply_them(m
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"minutes": 0}, {"minutes": float("nan")}, {"steps": 0}, {"size": 30}, {"size": 4096}, {"held_out": 10}]
+    "wrong",
+    [
+        {"minutes": 0},
+        {"minutes": float("nan")},
+        {"steps": 0},
+        {"size": 28},
+        {"size": 34},
+        {"size": 1028},
+        {"held_out": 10},
+    ],
 )
 def test_impossible_settings_are_refused(wrong):
     with pytest.raises(InputError, match="must be"):

@@ -10,9 +10,12 @@ from benchmarks.plain_cyclegan import generator
 from culturize.engine.card import STARTER
 from culturize.engine.settings import Settings
 from culturize.translators.demo import create_demo_pictures
+from culturize.translators.files import import_translator
 from culturize.translators.models import Candidate, Translator
+from culturize.translators.review import orders_for, start_translating
 from culturize.translators.training import start_training
 from culturize.translators.workers.translate import translate_picture
+from lab.errors import InputError
 from lab.jobs.models import Job
 from lab.pictures.library import create_set
 from lab.pictures.models import PictureSet
@@ -130,6 +133,19 @@ def test_a_downloaded_model_file_imports_with_its_cultures(admin_client, starter
     assert imported.cultures(reverse=False) == ("Greek", "Chinese")
     assert download(admin_client, f"{API}{imported.pk}/model/") == STARTER.read_bytes()
     assert "Scores on held-out pictures" in admin_client.get(imported.get_absolute_url()).text
+
+
+def test_a_file_past_the_limit_is_refused_unread(admin):
+    upload = SimpleUploadedFile("huge.pth", b"")
+    upload.size = 500 * 1024**2 + 1
+    with pytest.raises(InputError, match=r"huge\.pth is larger than 500 MB"):
+        import_translator(owner=admin, a_to_b=upload)
+
+
+def test_the_review_page_takes_two_thousand_pictures(admin, starter):
+    start_translating(starter, orders_for(range(2000), reverse=False), owner=admin)
+    with pytest.raises(InputError, match="At most 2,000 pictures can wait"):
+        start_translating(starter, orders_for(range(2001), reverse=False), owner=admin)
 
 
 def test_a_wrong_file_is_refused_on_the_form(admin_client):
