@@ -1,4 +1,4 @@
-"""The figures of docs/classifiers.md: `python -m benchmarks._classifier_evidence paper`, `shuffled` or `size`."""
+"""The classifiers' figures in the docs: `python -m benchmarks._classifier_evidence paper`, `shuffled` or `size`."""
 
 import json
 import os

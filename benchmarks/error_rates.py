@@ -8,9 +8,10 @@ Words choose the rows whose names contain them. The rows on real ratings need ..
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
+from scipy import special
 
 from analysis.stats import analyze
 from analysis.stats.answers import Answers, Item, Question, Score
@@ -106,9 +107,23 @@ def crowd(scenario: Scenario, rng: Generator) -> Floats:
     return scores if scenario.effect else np.concatenate([scores, 1 - scores])
 
 
+def watched_t(scores: Floats) -> bool:
+    """Whether a one-tailed t-test against zero rejects at any look from the tenth person on."""
+    n = np.arange(1, len(scores) + 1)
+    mean = scores.cumsum() / n
+    error = np.sqrt(np.maximum((scores**2).cumsum() / n - mean**2, 1e-12) / np.maximum(n - 1, 1))
+    return bool(((mean / error)[9:] > critical_ts(len(scores))).any())
+
+
+@cache
+def critical_ts(people: int) -> Floats:
+    return special.stdtrit(np.arange(9, people), 1 - ALPHA)
+
+
 def watched_mean(scores: Callable[[Generator], Floats], people: int, runs: int, rng: Generator) -> dict[str, float]:
     pool, batch = scores(rng), min(runs, 500)
-    return {"ever": np.mean([watched_power(pool, ALPHA, people, batch, rng)[-1] for _ in range(runs // batch)])}
+    ours = np.mean([watched_power(pool, ALPHA, people, batch, rng)[-1] for _ in range(runs // batch)])
+    return {"ever": ours, "watched t": np.mean([watched_t(rng.choice(pool, people) - 0.5) for _ in range(runs)])}
 
 
 def watched_search(draw: Draw, runs: int, rng: Generator) -> dict[str, float]:

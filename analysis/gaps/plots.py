@@ -61,7 +61,7 @@ def gap_figure(report: Report) -> Figure | None:
         "showlegend": False,
         "margin": {"t": 10},
         "xaxis": {
-            "title": {"text": "Own AUC minus foreign"},
+            "title": {"text": "Gap in AUC"},
             "range": [min(ends) - 0.02, max(ends) + 0.02],
             "zerolinecolor": GREY,
         },
