@@ -62,7 +62,9 @@ def test_the_web_process_can_load_every_page_without_torch():
     import grimp
 
     packages = ("analysis", "brushstroke", "culturize", "lab", "robotadmin", "survey")
-    graph = grimp.build_graph(*packages, include_external_packages=True, exclude_type_checking_imports=True)
+    graph = grimp.build_graph(
+        *packages, include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
+    )
     assert graph.find_shortest_chain("lab.pictures.features", "torch")
     for module in ("brushstroke.urls", *(m for m in graph.modules if m.endswith((".urls", "_urls", ".api")))):
         assert graph.find_shortest_chain(module, "torch") is None
