@@ -1,5 +1,9 @@
 """Rooms: a 12-megapixel photograph from pixels to pixels, and a click, beside the libraries' own ways of doing each."""
 
+import io
+import statistics
+import tempfile
+import time
 from functools import partial
 from typing import Any
 
@@ -7,6 +11,7 @@ from benchmarks.timing import Comparison, interleave, shared_data
 
 ROOM = "rooms/interiors/pexels-maksgelatin-4352247.jpg"
 SIZE = (2832, 4248)
+CLICKS = 12
 VASE = (0.9, 0.61)  # Where to click, as shares of the width and height.
 
 
@@ -18,9 +23,6 @@ def _large_room() -> Any:
 
 def whole_room() -> list[Comparison]:
     """With the networks loaded. No peer does this, so the baseline is the 20 s that we allow."""
-    import io
-    import time
-
     from culturize.engine.rooms import scene
     from culturize.engine.rooms.detection import find_objects
     from culturize.engine.rooms.regions import Hint
@@ -79,4 +81,62 @@ def click() -> Comparison:
     return interleave("rooms.click", partial(rough_outline, embedding, Hint(None, (Click(x, y),))), baseline, same=same)
 
 
-BENCHMARKS = {"rooms.12_megapixels": whole_room, "rooms.click": click}
+def on_a_site() -> list[Comparison]:
+    """Through the API of a real `serve`: a room's whole job, and clicks while a model trains. Both against budgets."""
+    from tests.sites import Site, wait_for
+
+    with tempfile.TemporaryDirectory() as folder, Site(folder) as site:
+        site.create_admin()
+        api = site.api
+
+        def upload(name: str, files: list[bytes]) -> int:
+            into = api.post("picture-sets/", json={"name": name}).json()["id"]
+            api.post(f"picture-sets/{into}/upload/", files=[("files", (f"{name}.jpg", file)) for file in files])
+            return int(into)
+
+        greek, chinese = (
+            upload(name, [path.read_bytes() for path in sorted(shared_data(f"pottery/{name}").iterdir())[:24]])
+            for name in ("greek", "chinese")
+        )
+        (starter,) = api.get("translators/").json()["results"]
+        rules = [{"object_class": name, "translator": starter["id"], "real_set": chinese} for name in ("vase", "sofa")]
+
+        def draw(name: str, image: Any) -> tuple[float, dict[str, Any]]:
+            image.save(file := io.BytesIO(), "jpeg", quality=92)
+            picture = api.get("pictures/", params={"set": upload(name, [file.getvalue()])}).json()["results"][0]
+            started = time.perf_counter()
+            batch = api.post("room-batches/", json={"pictures": [picture["id"]], "rules": rules}).json()
+            wait_for(lambda: api.get(f"jobs/{batch['job']['id']}/").json()["state"] not in ("queued", "running"))
+            return time.perf_counter() - started, api.get(f"rooms/{batch['rooms'][0]}/").json()
+
+        def clicks(room: dict[str, Any]) -> list[float]:
+            seconds = []
+            for turn in range(CLICKS):
+                started, click = time.perf_counter(), [200 + 200 * turn, 2400, 1]
+                piece = api.post(f"rooms/{room['id']}/objects/", json={"clicks": [click]}).json()
+                while piece["tracing"]:
+                    time.sleep(0.06)  # As the page does.
+                    piece = api.get(f"room-objects/{piece['id']}/").json()
+                seconds.append(time.perf_counter() - started)
+                if not piece["path"]:
+                    raise AssertionError(f"rooms.site: {piece['problem']}")
+            return seconds
+
+        first, _ = draw("small", _large_room().reduce(6))  # Which loads the networks.
+        whole, room = draw("large", _large_room())
+        if not (room["translated"] and room["pasted"]):
+            raise AssertionError(f"rooms.site: a version is missing. {room['note']}")
+        idle = clicks(room)
+        run = api.post("translators/", json={"set_a": greek, "set_b": chinese, "minutes": 5}).json()
+        wait_for(lambda: "step" in api.get(f"jobs/{run['job']['id']}/").json()["message"].lower())
+        busy = clicks(room)
+        api.post(f"jobs/{run['job']['id']}/cancel/")
+    outlined = sum(piece["state"] == "kept" for piece in room["objects"])
+    click_notes = {"slowest": max(busy), "idle": statistics.median(idle), "idle_slowest": max(idle)}
+    return [
+        Comparison("rooms.site.both_versions", whole, 20.0, "s", {"outlines": outlined, "small_cold_room": first}),
+        Comparison("rooms.site.click_in_training", statistics.median(busy), 1.0, "s", click_notes),
+    ]
+
+
+BENCHMARKS = {"rooms.12_megapixels": whole_room, "rooms.click": click, "rooms.site": on_a_site}

@@ -46,12 +46,25 @@ def test_a_controller_is_activated_on_a_page_that_says_it_is_untested(lab, admin
     ("fields", "message"),
     [
         ({"stated_distance_cm": "0.8"}, "greater than or equal to 45"),
+        ({"stated_distance_cm": "201"}, "less than or equal to 200"),
         ({"score:individualism": "670"}, "outside the range"),
     ],
 )
 def test_a_profile_refuses_a_slip(admin_client, fields, message):
     assert message in admin_client.post(reverse("robots:new_person"), {"name": "A", "language": "en", **fields}).text
     assert not Person.objects.exists()
+
+
+def test_a_sequence_takes_200_steps_of_300_characters(lab, admin_client):
+    def add(caption):
+        return admin_client.post(reverse("robots:add_step", args=[lab.sequence.pk]), {"caption": caption}, follow=True)
+
+    for number in range(3, 200):
+        add_step(lab.sequence, caption=f"Step {number}")
+    assert "up to 300 characters" in add("x" * 301).text
+    add("x" * 300)
+    assert "may have 200 steps" in add("One more").text
+    assert lab.sequence.steps.count() == 200
 
 
 def test_steps_stay_numbered_without_gaps(lab):

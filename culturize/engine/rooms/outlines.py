@@ -16,7 +16,7 @@ SPECK = 0.02  # Islands and holes below this share of the object are the segment
 
 
 def rough_outline(embedding: Embedding, hint: Hint) -> Outline | None:
-    """Takes a fifth of a second and reads no pixels. Its edge is good to about 1/256 of the picture's side."""
+    """Takes a tenth of a second and reads no pixels. Its edge is good to about 1/256 of the picture's side."""
     readings, quality = segment(embedding, hint)
     draft = readings[_likeliest(readings, quality, hint, embedding.size)]
     logits = segment(embedding, hint, draft)[0][0]

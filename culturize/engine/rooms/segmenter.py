@@ -68,12 +68,14 @@ def segment(embedding: Embedding, hint: Hint, draft: Floats | None = None) -> tu
     # The network's own forward pass fixes the side at 1024, so the grid of positions is laid out here.
     centres = (torch.arange(coarse.shape[-1], device=coarse.device) + 0.5) / coarse.shape[-1]
     grid = torch.stack(torch.meshgrid(centres, centres, indexing="xy"), dim=-1)
-    logits, quality, *_ = network.mask_decoder(
-        image_embeddings=coarse,
-        image_positional_embeddings=network.shared_image_embedding(grid).permute(2, 0, 1)[None],
-        sparse_prompt_embeddings=sparse,
-        dense_prompt_embeddings=dense,
-        multimask_output=draft is None,
-        high_resolution_features=fine,
-    )
-    return logits[0, 0].cpu().numpy(), quality[0, 0].cpu().numpy()
+    positions = network.shared_image_embedding(grid).permute(2, 0, 1)[None]
+    with Hardware.best().autocast():
+        logits, quality, *_ = network.mask_decoder(
+            image_embeddings=coarse,
+            image_positional_embeddings=positions,
+            sparse_prompt_embeddings=sparse,
+            dense_prompt_embeddings=dense,
+            multimask_output=draft is None,
+            high_resolution_features=fine,
+        )
+    return logits[0, 0].float().cpu().numpy(), quality[0, 0].float().cpu().numpy()

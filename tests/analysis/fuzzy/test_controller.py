@@ -137,6 +137,11 @@ def test_rules_that_disagree_are_pointed_out():
     assert check_coverage(controller)[0].conflicts == ("individualism is high",)
 
 
+def of_levels(*counts):
+    lines = [f"v{n} is one of {', '.join(f'a{i}' for i in range(count))}" for n, count in enumerate(counts)]
+    return "\n".join([*lines, *(f"If v{n} is a0 then distance is near" for n in range(len(counts)))])
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -152,6 +157,11 @@ def test_rules_that_disagree_are_pointed_out():
         ("distance runs from 0.45 to 1.2\nIf idv is low then distance is near", "between 10 and 500 cm"),
         ("distanse runs from 50 to 90\nIf idv is low then distance is near", "“distanse”"),
         ("x\n" * 501, "500 lines"),
+        ("x" * 1001, "1000 characters"),
+        ("age has centres 1, 2, 3, 4, 5, 6, 7, 8", "2 to 7 different centres"),
+        (of_levels(51), "2 to 50 different values"),
+        (of_levels(*[2] * 7), "may use 6 variables"),
+        (of_levels(41, 41, 3), "5,043 ways"),
     ],
 )
 def test_a_faulty_sentence_is_named_with_its_remedy(text, message):

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from culturize.collectors import curation
 from culturize.collectors.likeness import duplicate_groups, oddness
 from culturize.collectors.models import Ranking
+from lab.errors import InputError
 from lab.pictures.embeddings import NETWORK_KEY
 from lab.pictures.library import add_picture, create_set
 from lab.pictures.models import Embedding, Picture
@@ -65,6 +66,14 @@ def test_removals_are_undone_last_first_and_touch_no_other_set(make_picture, adm
     assert [post(admin_client, "undo").json()["pictures"] for _ in range(2)] == [[second.pk], [first.pk]]
     assert here.pictures.count() == 3
     assert post(admin_client, "undo").status_code == 400
+
+
+def test_a_set_past_the_limit_is_not_ranked(admin, make_picture, monkeypatch):
+    monkeypatch.setattr("culturize.collectors.curation.MOST_RANKED", 1)
+    two = create_set("Two")
+    two.pictures.add(make_picture(), make_picture())
+    with pytest.raises(InputError, match="Split it"):
+        start_ranking(two, owner=admin)
 
 
 def test_an_empty_set_can_be_ranked(admin, run_jobs):

@@ -10,8 +10,10 @@ from PIL import Image
 from culturize.scenes.batches import embedding_name, start_batch
 from culturize.scenes.models import Batch, Piece, Room, Rule
 from culturize.translators.models import Translator
+from lab.errors import InputError
 from lab.jobs.models import Job
 from lab.pictures.library import add_picture, open_picture
+from lab.pictures.models import Picture
 from survey.paper import paper_study
 
 JSON = {"content_type": "application/json"}
@@ -127,6 +129,7 @@ def test_a_room_with_nothing_found_offers_the_click(searched_room, admin_client)
     [
         {},
         {"clicks": [[200, 5, 1]]},
+        {"clicks": [[5, 5, 1]] * 41},
         {"box": [1, 2, 3]},
         {"box": [5, 5, 6, 6]},
         {"box": [0, 0, 50, 50], "object_class": "x"},
@@ -136,6 +139,19 @@ def test_a_bad_hint_is_refused_and_changes_nothing(searched_room, admin_client, 
     assert admin_client.post(f"/api/v1/rooms/{searched_room.pk}/objects/", body, **JSON).status_code == 400
     assert not Piece.objects.exists()
     assert not Room.objects.get().is_stale
+
+
+def test_a_room_takes_100_outlines(searched_room, admin_client):
+    Piece.objects.bulk_create(Piece(room=searched_room) for _ in range(99))
+    address, click = f"/api/v1/rooms/{searched_room.pk}/objects/", {"clicks": [[5, 5, 1]]}
+    assert [admin_client.post(address, click, **JSON).status_code for _ in range(2)] == [201, 400]
+
+
+@pytest.mark.parametrize(("rooms", "kinds", "message"), [(501, 1, "a batch takes 500"), (1, 9, "at most 8")])
+def test_a_batch_past_its_limits_is_refused(admin, starter, rooms, kinds, message):
+    rules = [Rule(object_class=f"thing {number}", translator=starter) for number in range(kinds)]
+    with pytest.raises(InputError, match=message):
+        start_batch(owner=admin, pictures=[Picture(pk=number) for number in range(rooms)], rules=rules)
 
 
 def test_a_second_click_replaces_the_first_one_s_job(searched_room, admin_client):
