@@ -1,6 +1,7 @@
 """Rooms: a 12-megapixel photograph from pixels to pixels, and a click, beside the libraries' own ways of doing each."""
 
 import io
+import re
 import statistics
 import tempfile
 import time
@@ -128,7 +129,7 @@ def on_a_site() -> list[Comparison]:
             raise AssertionError(f"rooms.site: a version is missing. {room['note']}")
         idle = clicks(room)
         run = api.post("translators/", json={"set_a": greek, "set_b": chinese, "minutes": 5}).json()
-        wait_for(lambda: "step" in api.get(f"jobs/{run['job']['id']}/").json()["message"].lower())
+        wait_for(lambda: re.search(r"[Ss]tep \d", api.get(f"jobs/{run['job']['id']}/").json()["message"]))
         busy = clicks(room)
         api.post(f"jobs/{run['job']['id']}/cancel/")
     outlined = sum(piece["state"] == "kept" for piece in room["objects"])

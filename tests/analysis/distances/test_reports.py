@@ -101,6 +101,15 @@ def test_a_code_for_missing_is_not_taken_for_a_distance(version, researcher_clie
     assert not Measurements.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("cell", "rows", "message"),
+    [(b"1234567890" * 110, 10_000, "larger than 20 MB"), (b"1", 500_001, "1,000,000 cells")],
+)
+def test_a_table_past_the_limits_is_refused(researcher_client, cell, rows, message):
+    file = SimpleUploadedFile("large.csv", b"idv,pdi\n" + b"%s,%s\n" % (cell, cell) * rows)
+    assert message in researcher_client.post(reverse("distances:upload_scores"), {"file": file}, follow=True).text
+
+
 def test_a_notebook_can_do_what_the_pages_do(shared_data, researcher_client):
     def post(path, body, kind="application/json"):
         reply = researcher_client.post(f"/api/v1/{path}/", body, *([kind] if kind else []))

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from culturize.collectors import curation
+from culturize.collectors.curation import start_ranking
 from culturize.collectors.likeness import duplicate_groups, oddness
 from culturize.collectors.models import Ranking
 from lab.errors import InputError
