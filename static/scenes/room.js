@@ -163,7 +163,8 @@ function click([x, y]) {
   if (x < 0 || y < 0 || x >= width || y >= height) return;
   const under = [...marks.querySelectorAll("path")].filter((path) => path.isPointInFill(new DOMPoint(x, y))).map((path) => Number(path.dataset.id));
   const top = pieces.get(under.at(-1));
-  if (!correcting && top) return top.state === "kept" ? correct(top.id) : save(top.id, () => ({ state: "kept" }));
+  const inFront = !newClass.value && top?.object_class; // Such a thing is often inside another's outline.
+  if (!correcting && top && !inFront) return top.state === "kept" ? correct(top.id) : save(top.id, () => ({ state: "kept" }));
   const point = (pendingClick = [x, y, Number(!under.includes(correcting))]);
   if (correcting) save(correcting, ({ clicks }) => ({ clicks: [...clicks, point] }));
   else save(null, () => ({ object_class: newClass.value, clicks: [point] }));

@@ -4,9 +4,9 @@ from culturize.engine import translator as engine
 from culturize.translators.files import open_model
 from culturize.translators.models import Translator
 from culturize.translators.review import prepare_candidate, save_candidate
-from culturize.translators.stimuli import prepare_translation, save_translation
+from culturize.translators.stimuli import prepare_translation
 from lab.jobs.run import AGAIN, Again, Run
-from lab.pictures.library import open_picture
+from lab.pictures.library import open_picture, save_pictures
 from lab.pictures.models import Picture
 
 
@@ -16,10 +16,10 @@ def load_translator(translator: Translator) -> engine.Translator:
 
 
 def translate_picture(translator: Translator, picture: Picture, *, reverse: bool = False) -> Picture:
-    """Straight into the library, with no review."""
+    """Straight into the library, with no review. The source keeps its labels: it may be of no class or culture."""
     image = load_translator(translator).translate(open_picture(picture), reverse=reverse)
     prepared = prepare_translation(translator, picture, image, reverse, image.info["credit"])
-    return save_translation(translator, prepared, reverse, None)
+    return save_pictures([prepared])[0]
 
 
 def translate(run: Run) -> Again | None:

@@ -108,6 +108,9 @@ def test_the_path_leads_from_three_words_to_a_draft_study(collecting_site, share
     expect(page.locator("#marks path.kept")).to_have_count(2)
     page.get_by_role("button", name="Reject").last.click()
     expect(page.locator("#marks path.kept")).to_have_count(1)
+    page.get_by_label("A click or a box adds").select_option("")
+    page.locator("#marks path.kept").click(force=True)
+    expect(page.locator("#marks path.in-front")).to_have_count(1)
     press("Back to the path", "link")
     press("The rooms look right")
 
