@@ -9,7 +9,7 @@ import numpy as np
 from culturize.engine import saving
 from culturize.engine.evaluation import evaluate
 from culturize.engine.quick.generator import Generator
-from culturize.engine.quick.surfaces import body_profile
+from culturize.engine.quick.layout import body_profile
 from culturize.engine.quick.swatches import choose_swatch
 from culturize.engine.translator import Translator
 

@@ -20,7 +20,7 @@ MOST = {"quick": 600, "classic": 5000}
 @dataclass(frozen=True)
 class Settings:
     engine: Engine = "quick"
-    #: Training ends at whichever comes first. With neither: 10 minutes for quick, 200 epochs for classic.
+    #: Training ends at whichever comes first. With neither: up to 10 minutes for quick, 200 epochs for classic.
     minutes: float | None = None
     steps: int | None = None
     #: In pixels: classic's crop, or the size at which quick looks at an object.

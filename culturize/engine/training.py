@@ -31,6 +31,7 @@ from lab.pictures.weights import model_folder
 
 CHECKS = 8  # in a run, if they are no closer and no farther apart than this:
 FEWEST_STEPS_BETWEEN_CHECKS, MOST_SECONDS_BETWEEN_CHECKS = 40, 1800
+PATIENCE, LEAST_GAIN = 2, 0.01  # Given no budget, quick ends once so many checks in a row have gained less merit.
 LOSS_POINTS = 400
 GRID_COLUMNS, GRID_CELL = 6, 224
 
@@ -78,6 +79,8 @@ class Training:
         """The share of the budget that is spent."""
         minutes, steps = self.settings.minutes, self.settings.steps
         if minutes is None and steps is None:
+            if self.settings.engine == "quick" and self._has_settled:
+                return 1.0
             epoch = max(len(split.train) for split in self.splits)
             minutes, steps = (
                 (QUICK_MINUTES, None) if self.settings.engine == "quick" else (None, CLASSIC_EPOCHS * epoch)
@@ -85,6 +88,11 @@ class Training:
         first_step, first_second = self.record.since
         by_steps = (self.record.step - first_step) / (steps or math.inf)
         return min(1.0, max(by_steps, (self.record.seconds - first_second) / 60 / (minutes or math.inf)))
+
+    @property
+    def _has_settled(self) -> bool:
+        merits = [check["merit"] for check in self.record.checks if check["step"] > self.record.since[0]]
+        return len(merits) > PATIENCE and max(merits[-PATIENCE:]) < max(merits[:-PATIENCE]) + LEAST_GAIN
 
     @property
     def seconds_left(self) -> float | None:

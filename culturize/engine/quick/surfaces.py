@@ -11,15 +11,14 @@ import cv2
 import numpy as np
 
 from culturize.engine.cutouts import Cutout
-from culturize.engine.rasters import LUMA, Raster, blur, grow, shrink, slope, spread
+from culturize.engine.quick.layout import body_profile, depth_of, find_frieze, find_room, shade_form
+from culturize.engine.rasters import LUMA, Raster, blur, shrink, slope, spread
 
 READING_SPAN = 128
 # RGB to luma and two chromas. Chroma counts for more, since light and shade hardly change it.
 OPPONENT = np.array([LUMA, [-0.51, -0.99, 1.5], [1.5, -1.26, -0.24]], np.float32)
 # Contrast below this is wear or shading, and is not stretched into figures.
 FAINTEST_PIGMENT = 0.3
-NARROWEST_BORDER, WIDEST_BORDER = 0.08, 0.27  # of an object's height
-BORDER_LINES = 0.16  # the most that a border takes of a richly decorated object's lines
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,13 @@ def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface
     ink = drawn * ink_of(rgb - ground, pigment)
     light = ground @ LUMA
     shade = (light - light[inside].mean()) / (light[inside].mean() + 0.15)
-    depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    depth = depth_of(inside)
     depth = np.ones_like(depth) if cutout.is_close_up else np.tanh(depth / 14)
     centre, reach = body_profile(inside, smoothing=0.05)
     across = (np.arange(inside.shape[1]) - centre[:, None]) / np.maximum(reach, 0.7 * reach.max())[:, None]
-    frieze = (0.0, 1.0) if cutout.is_close_up else _frieze(ink, inside)
-    layout = np.dstack([shade, depth, _room(ink, inside, frieze), across]).astype(np.float32)
-    form = np.zeros_like(depth) if cutout.is_close_up else _form(inside)
+    frieze = (0.0, 1.0) if cutout.is_close_up else find_frieze(ink, inside)
+    layout = np.dstack([shade, depth, find_room(ink, inside, frieze), across]).astype(np.float32)
+    form = np.zeros_like(depth) if cutout.is_close_up else shade_form(inside)
     inked, clarity = (ink[inside] > 0.5).mean(), _clarity(ink, rgb - ground - ink[..., None] * pigment, inside)
     return Surface(cutout, pigment, drawn, ground, layout, form, frieze, float(inked), clarity)
 
@@ -75,17 +74,6 @@ def usual_pigment_of(surfaces: Sequence[Surface]) -> Raster:
     along = np.sign(pigments @ np.linalg.eigh(pigments.T @ pigments)[1][:, -1])
     vote = along @ [max(0.01, 0.5 - surface.inked) for surface in surfaces]
     return np.median(pigments * (along * np.sign(vote))[:, None], axis=0).astype(np.float32)
-
-
-def body_profile(inside: Raster, smoothing: float) -> tuple[Raster, Raster]:
-    """The centre and half-width of each row of the body, leaving out handles and spouts."""
-    radius = 0.04 * inside.shape[1]
-    body = cv2.morphologyEx(inside.astype(np.uint8), cv2.MORPH_OPEN, np.ones((1, 2 * round(radius) + 1), np.uint8))
-    body = np.where(body.any(1, keepdims=True), body, inside)
-    left, right = body.argmax(1), body.shape[1] - 1 - body[:, ::-1].argmax(1)
-    sides: Raster = np.stack([(left + right) / 2, (right - left + 1) / 2], 1).astype(np.float32)
-    sides = cv2.GaussianBlur(sides, (1, 0), sigmaX=0, sigmaY=max(0.5, smoothing * len(sides)))
-    return sides[:, 0], sides[:, 1]
 
 
 def _bled(cutout: Cutout) -> Cutout:
@@ -137,39 +125,3 @@ def _clarity(ink: Raster, unexplained: Raster, inside: Raster) -> float:
     smudged = (np.abs(ink - 0.45) < 0.25)[inside].mean()
     stained = np.linalg.norm(unexplained @ OPPONENT.T, axis=2)[inside].mean()
     return float(1 - blank - 1.5 * smudged - 5 * stained)
-
-
-def _form(inside: Raster) -> Raster:
-    """Lambert's shading, from above and in front. A dark glaze shows no form of its own that a pale one could take."""
-    centre, reach = body_profile(inside, smoothing=0.015)
-    bulge = np.sqrt(np.maximum(reach[:, None] ** 2 - (np.arange(inside.shape[1]) - centre[:, None]) ** 2, 0))
-    depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    relief = blur(np.maximum(bulge, 2.5 * np.sqrt(depth)).astype(np.float32), 1.2)
-    right, down = (cv2.Sobel(relief, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    lit: Raster = (0.15 * right + 0.4 * down + 0.9) / np.sqrt(right**2 + down**2 + 1)
-    return lit - np.float32(lit[inside].mean())
-
-
-def _frieze(ink: Raster, inside: Raster) -> tuple[float, float]:
-    """Borders say more of a culture than of an object, so they are exchanged, along a row that crosses no figure."""
-    lines = slope(ink.clip(0, 1)) ** 2 * inside
-    share = lines.sum(1) / (lines.sum() + 1e-6)
-    crossings = (np.abs(cv2.Sobel(ink.clip(0, 1), cv2.CV_32F, 1, 0)) * inside).sum(1) / (inside.sum(1) + 1)
-    spare = BORDER_LINES * min(1.0, float((lines > 0.01).sum() / inside.sum()) / 0.5) ** 2
-
-    def border(share: Raster, crossings: Raster) -> float:
-        deepest = min(round(WIDEST_BORDER * len(share)), int(np.searchsorted(share.cumsum(), spare)))
-        clear = np.flatnonzero(crossings[:deepest] < 0.6 * np.quantile(crossings, 0.75))
-        return height if (height := float(clear.max(initial=0) / len(share))) >= NARROWEST_BORDER else 0.0
-
-    return border(share, crossings), 1 - border(share[::-1], crossings[::-1])
-
-
-def _room(ink: Raster, inside: Raster, frieze: tuple[float, float]) -> Raster:
-    """1 on bare stretches wide enough for borrowed ornament, 0 on and near the figures."""
-    figures = inside & (blur(ink, 0.7) > 0.4)
-    top, bottom = (round(height * len(ink)) for height in frieze)
-    figures[:top] = figures[bottom:] = False
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(figures.astype(np.uint8))
-    figures &= (stats[:, cv2.CC_STAT_AREA] >= 12).take(np.asarray(labels, np.int32))
-    return blur(grow(shrink(~grow(figures, 3), 7), 7).astype(np.float32), 1.2)

@@ -13,10 +13,11 @@ from culturize.engine.cutouts import GREY, Cutout
 from culturize.engine.hardware import Hardware
 from culturize.engine.quick.critic import Critic, backbone_on
 from culturize.engine.quick.generator import Generator
+from culturize.engine.quick.lenders import choose_lenders
 from culturize.engine.quick.painter import QuickPainter
 from culturize.engine.quick.planes import Planes, Window, draw_planes
 from culturize.engine.quick.surfaces import OPPONENT, read_surface, usual_pigment_of
-from culturize.engine.quick.swatches import CLOSE_UP_SHARE, choose_lenders, choose_swatch, cut_swatches
+from culturize.engine.quick.swatches import CLOSE_UP_SHARE, choose_swatch, cut_swatches
 from culturize.engine.rasters import LUMA, size_of
 
 BATCH = 4

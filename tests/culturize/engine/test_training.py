@@ -69,6 +69,24 @@ def test_a_worse_checkpoint_and_then_divergence_both_leave_the_best_one(prepared
     assert (card.step, card.settings.steps, sorted(card.pictures[0].values())) == (1, 9, ["held out"] + ["train"] * 3)
 
 
+@pytest.mark.parametrize(
+    ("minutes", "merits", "ends"),
+    [
+        (None, [0.3, 0.305, 0.29], True),
+        (None, [0.3, 0.3], False),
+        (None, [0.3, 0.3, 0.32], False),
+        (10, [0.3] * 3, False),
+    ],
+)
+def test_quick_ends_early_only_if_it_has_no_budget_and_has_stopped_improving(prepared, minutes, merits, ends):
+    training = Training(prepared.examples, NAMES, Settings(minutes=minutes, size=32))
+    training.record.checks = [{"step": step, "merit": merit} for step, merit in enumerate(merits, 1)]
+    training.record.step, training.record.seconds = len(merits), 200
+    assert (training.progress == 1) == ends
+    training.extend(minutes=None, steps=None)
+    assert training.progress == 0
+
+
 @pytest.mark.parametrize(("count", "message"), [(3, "at least 4"), (5001, "more than 5,000")])
 def test_a_set_that_is_too_small_or_too_large_is_refused(count, message):
     with pytest.raises(InputError, match=message):

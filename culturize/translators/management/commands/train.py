@@ -36,7 +36,12 @@ class Command(LabCommand):
             default="quick",
             help="quick repaints surfaces; classic is the paper's CycleGAN",
         )
-        add("--minutes", metavar="M", type=float, help="of training (default for quick: 10)")
+        add(
+            "--minutes",
+            metavar="M",
+            type=float,
+            help="of training (default for quick: until it stops improving, at most 10)",
+        )
         add("--steps", metavar="N", type=int, help="of training (default for classic: 200 epochs)")
         add("--size", metavar="PX", type=int, help="the working size (default: 192 for quick, 256 for classic)")
         add("--held-out", metavar="SHARE", type=float, default=0.1, help="kept for scoring (default: 0.1)")
