@@ -20,7 +20,8 @@ def run_so_far(translator: Translator) -> dict[str, Any]:
         for name in LOSSES
         if points and name in points[0]
     ]
-    layout = {"xaxis": {"title": {"text": "Step"}}, "yaxis": {"type": "log", "dtick": "D2"}, "height": 300}
+    scale = {"type": "log", "dtick": "D2", "tickformat": "~g"}
+    layout = {"xaxis": {"title": {"text": "Step"}}, "yaxis": scale, "height": 300}
     checks = [
         {
             "step": check["step"],

@@ -10,6 +10,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonRe
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 
+from culturize.engine.settings import USUAL_SIZES
 from culturize.translators import files, report, training
 from culturize.translators.forms import BudgetForm, ImportForm, TrainingForm, TranslateForm
 from culturize.translators.jobs import EXPORT
@@ -59,6 +60,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
             for side, culture in enumerate(translator.cultures(reverse=False))
             if used
         ],
+        "usual_size": USUAL_SIZES.get(translator.engine),
         "waiting": translator.candidates.count(),
         "export": translator.jobs().filter(kind=EXPORT.name).first(),
         "budget_form": BudgetForm(),
