@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
 
 from lab.errors import InputError
@@ -39,7 +40,8 @@ class PaperStudy:
 
 def cultures_in(sets: Iterable[PictureSet]) -> list[str]:
     """The cultures to choose the participants' own from, the commonest first."""
-    return [culture for culture, _ in Counter(p.culture for p in _pictures(sets) if p.culture).most_common()]
+    counts = _drawn_on(sets).exclude(culture="").values_list("culture").annotate(pictures=Count("pk"))
+    return [culture for culture, _ in counts.order_by("-pictures", "culture")]
 
 
 def paper_study(
@@ -57,7 +59,7 @@ def paper_study(
     The counts are for each class, and default to the paper's.
     """
     own = {culture.casefold() for culture in own_cultures}
-    pictures = _pictures(sets)
+    pictures = list(_drawn_on(sets).select_related("made_from"))
     objects = [picture for picture in pictures if picture.kind == Picture.Kind.OBJECT]
     cells: dict[str, dict[str, list[Picture]]] = defaultdict(lambda: defaultdict(list))
     for picture in _spread_over_objects(objects):
@@ -154,11 +156,10 @@ class _Cast:
         return key
 
 
-def _pictures(sets: Iterable[PictureSet]) -> list[Picture]:
-    """Those of the sets, and the sources that generated ones bring with them."""
-    found = list(Picture.objects.filter(sets__in=list(sets)).distinct().select_related("made_from"))
-    sources = [picture.made_from for picture in found if picture.made_from and not picture.made_from.made_from_id]
-    return list({picture.pk: picture for picture in sources + found}.values())
+def _drawn_on(sets: Iterable[PictureSet]) -> QuerySet[Picture]:
+    """The pictures of the sets, and the sources that generated ones bring with them."""
+    held = Picture.objects.filter(sets__in=list(sets))
+    return Picture.objects.filter(Q(pk__in=held.values("pk")) | Q(pk__in=held.values("made_from"), made_from=None))
 
 
 def _group_of(picture: Picture, own: set[str]) -> str | None:

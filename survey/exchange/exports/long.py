@@ -44,7 +44,8 @@ def _lines(selection: Selection, batch: Batch, strata: list[str], described: dic
         given |= records.order[:, screens] != MISSING
     blank = np.full(len(records), "", dtype=object)
     theirs = [answers(batch, columns[name], csv_cell) if name in columns else blank for name in strata]
-    pieces[:, :, 0] = np.array([",".join(row) for row in batch.rendered_people(csv_cell)], dtype=object)[:, None]
+    people = zip(*batch.rendered_people(csv_cell), strict=True)
+    pieces[:, :, 0] = np.array([",".join(row) for row in people], dtype=object)[:, None]
     pieces[:, :, 2] = whole_numbers(records.order, _after_comma)[:, screens]
     pieces[:, :, 3] = whole_numbers(records.ms, _after_comma)[:, screens]
     pieces[:, :, 4] = np.array([",".join(row) + "\r\n" for row in zip(blank, *theirs, strict=True)], dtype=object)[

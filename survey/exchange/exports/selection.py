@@ -1,18 +1,20 @@
 """Whose answers an export holds, under which column names, read a few hundred people at a time."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from django.db import connection
 from django.db.models import Count
 
 from lab.errors import InputError
 from lab.tables.writing import Cell
 from survey.exchange.names import ANSWER, EXPORT_FORMAT, PERSON, RENAMED
 from survey.layout import Column
-from survey.models import Origin, Participation, Study, Version
+from survey.models import Origin, Study, Version
 from survey.reading import iter_records, iter_unfinished, read_texts
 from survey.records import Records, flag_names
 from survey.responses import participations_of
@@ -40,15 +42,15 @@ def count_people(study: Study) -> dict[Origin, int]:
 class Batch:
     version: Version
     records: Records
-    people: list[list[Cell]]  # A row each, under `names.PERSON`.
+    people: list[Sequence[Cell]]  # The columns of `names.PERSON`.
     texts: dict[tuple[int, str], str]  # By participation and column key.
 
-    def rendered_people(self, render: Callable[[Cell], str]) -> list[tuple[str, ...]]:
+    def rendered_people(self, render: Callable[[Cell], str]) -> list[list[str]]:
         columns = []
-        for cells in zip(*self.people, strict=True):
+        for cells in self.people:
             rendered = {cell: render(cell) for cell in set(cells)}
-            columns.append(map(rendered.__getitem__, cells))
-        return list(zip(*columns, strict=True))
+            columns.append([*map(rendered.__getitem__, cells)])
+        return columns
 
 
 @dataclass
@@ -94,31 +96,43 @@ class Selection:
                             yield batch
 
     def _batch(self, version: Version, records: Records, complete: bool) -> Batch | None:
-        facts = ("pk", "condition", "language", "excluded", "exclusion_reason", "flags", "started_at", "finished_at")
-        rows = Participation.objects.filter(pk__in=records.ids.tolist()).values_list(*facts)
-        found = {row[0]: row for row in rows}
+        found = _facts_of(records.ids.tolist())
         if len(found) < len(records):  # Someone has just withdrawn.
             records = records.where(np.isin(records.ids, list(found)))
-        design = f"{self.versions[0].digest[:12]}-{study_mark(self.study)}"
-        people: list[list[Cell]] = []
-        for pk, condition, language, excluded, reason, flags, start, end in map(
-            found.__getitem__, records.ids.tolist()
-        ):
-            people.append(
-                [
-                    *(participant_code(pk), self.origin.value, version.number, condition, language),
-                    *(
-                        int(complete),
-                        int(excluded),
-                        reason if excluded else "",
-                        " ".join(flag_names(flags)) if flags else "",
-                    ),
-                    *(start, end, round((end - start).total_seconds(), 1) if start and end else None),
-                    *(design, EXPORT_FORMAT),
-                ]
-            )
+        if not (count := len(records)):
+            return None
+        rows = map(found.__getitem__, records.ids.tolist())
+        pks, conditions, languages, excluded, reasons, flags, starts, ends = zip(*rows, strict=True)
+        flag_texts = {bits: " ".join(flag_names(bits)) for bits in set(flags)}
+        people: list[Sequence[Cell]] = [
+            [*map(participant_code, pks)],
+            [self.origin.value] * count,
+            [version.number] * count,
+            conditions,
+            languages,
+            [int(complete)] * count,
+            [*map(int, excluded)],
+            [reason if out else "" for reason, out in zip(reasons, excluded, strict=True)],
+            [*map(flag_texts.__getitem__, flags)],
+            starts,
+            ends,
+            records.seconds.astype(float).round(1).tolist(),
+            [f"{self.versions[0].digest[:12]}-{study_mark(self.study)}"] * count,
+            [EXPORT_FORMAT] * count,
+        ]
         texts = {(comment.participation, comment.column): comment.text for comment in read_texts(records)}
-        return Batch(version, records, people, texts) if people else None
+        return Batch(version, records, people, texts)
+
+
+def _facts_of(ids: list[int]) -> dict[int, tuple[Any, ...]]:
+    """Plain SQL, with times as text in UTC: making datetimes only to print them took a third of an export."""
+    times = ", ".join(f"substr(CAST({name} AS TEXT), 1, 19)" for name in ("started_at", "finished_at"))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, condition, language, excluded, exclusion_reason, flags, {times} FROM survey_participation"
+            f" WHERE id IN ({', '.join(map(str, ids))})"
+        )
+        return {row[0]: row for row in cursor.fetchall()}
 
 
 def select(study: Study, *, origin: str = "", counted_only: bool = False) -> Selection:

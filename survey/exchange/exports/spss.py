@@ -1,12 +1,11 @@
 """The wide file for SPSS, with variable labels, value labels and measurement levels."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from lab.tables.sav import sav_chunks
 from survey.countries import country_codes, country_names
 from survey.exchange.exports.cells import answers
 from survey.exchange.exports.codebook import descriptions, spss_names
@@ -14,42 +13,28 @@ from survey.exchange.exports.selection import Batch, Selection
 from survey.exchange.names import PERSON
 from survey.layout import MISSING, Column
 
+PERSON_TEXTS = ("participant", "sample", "condition", "language", "exclusion_reason", "flags", "design")
 ORDINAL = ("rating", "scale", "place")
 SCALAR = ("number", "distance", "start")
 YES_NO = {0: "No", 1: "Yes"}
-SPSS_EPOCH = 12_219_379_200  # Seconds from 14 October 1582 to 1970.
+SPSS_EPOCH = np.datetime64("1582-10-14T00:00:00")
 
 
 def spss_file(selection: Selection) -> Iterator[bytes]:
-    """ReadStat needs the whole table and a path, so this is the one export that is made before it is sent."""
-    import pandas as pd
-    import pyreadstat
-
     described = descriptions(selection)
     names = spss_names(described)
-    parts: dict[str, list[Any]] = {name: [] for name in described}
-    for batch in selection.batches():
-        for name, values in _columns(selection, batch).items():
-            parts[name].append(values)
-    columns = {names[name]: np.concatenate(parts.pop(name) or [np.empty(0)]) for name in described}
     labels = {name: _value_labels(column) for name, column in selection.columns.items()}
     labels |= {"complete": YES_NO, "excluded": YES_NO}
-    numeric = [name for name in described if columns[names[name]].dtype != object]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "responses.sav"
-        pyreadstat.write_sav(
-            pd.DataFrame(columns, copy=False),
-            path,
-            file_label=_clipped(f"{selection.origin.label}: {selection.study.name}", 64),
-            column_labels=[_clipped(description, 255) for description in described.values()],
-            variable_value_labels={names[name]: each for name, each in labels.items() if each},
-            variable_measure={names[name]: _measure(name, selection.columns.get(name)) for name in described},
-            variable_format={names[name]: _format(name, selection.columns.get(name)) for name in numeric},
-            row_compress=True,
-        )
-        with path.open("rb") as file:
-            while chunk := file.read(1 << 20):
-                yield chunk
+    texts = {*PERSON_TEXTS, *(name for name, column in selection.columns.items() if column.kind == "text")}
+    return sav_chunks(
+        {names[name]: name in texts for name in described},
+        ({names[name]: cells for name, cells in _columns(selection, batch).items()} for batch in selection.batches()),
+        file_label=_clipped(f"{selection.origin.label}: {selection.study.name}", 64),
+        column_labels=[_clipped(description, 255) for description in described.values()],
+        variable_value_labels={names[name]: each for name, each in labels.items() if each},
+        variable_measure={names[name]: _measure(name, selection.columns.get(name)) for name in described},
+        variable_format={names[n]: _format(n, selection.columns.get(n)) for n in described if n not in texts},
+    )
 
 
 def _first_code(column: Column) -> int:
@@ -60,11 +45,11 @@ def _first_code(column: Column) -> int:
 def _columns(selection: Selection, batch: Batch) -> dict[str, Any]:
     records, layout = batch.records, batch.records.layout
     columns: dict[str, Any] = {}
-    for name, cells in zip(PERSON, zip(*batch.people, strict=True), strict=True):
+    for name, cells in zip(PERSON, batch.people, strict=True):
         if name.endswith("_at"):
-            columns[name] = np.array([cell.timestamp() + SPSS_EPOCH if cell else np.nan for cell in cells])
+            columns[name] = (np.array(cells, "datetime64[s]") - SPSS_EPOCH) / np.timedelta64(1, "s")
         else:
-            columns[name] = np.array(cells, dtype=object if isinstance(cells[0], str) else float)
+            columns[name] = np.array(cells, dtype=object if name in PERSON_TEXTS else float)
     theirs = {selection.names[batch.version.pk, column.key]: column for column in layout.columns}
     for name, column in selection.columns.items():
         if column.kind == "text":
@@ -72,13 +57,12 @@ def _columns(selection: Selection, batch: Batch) -> dict[str, Any]:
             columns[name] = answers(batch, theirs[name], _text) if name in theirs else absent
         else:
             codes = records.column(theirs[name].key) if name in theirs else np.full(len(records), np.nan)
-            columns[name] = (codes + _first_code(column)).astype(np.float64 if column.is_float else np.float32)
+            columns[name] = codes + _first_code(column)
     for fact, numbers in (("order", records.order), ("ms", records.ms)):
         for screen in selection.screens:
             place = layout.screen_index.get(screen)
             values = np.full(len(records), MISSING) if place is None or numbers is None else numbers[:, place]
-            floats = np.where(values == MISSING, np.nan, values)
-            columns[f"{screen}:{fact}"] = floats.astype(np.float32) if values.max() < 2**24 else floats
+            columns[f"{screen}:{fact}"] = np.where(values == MISSING, np.nan, values)
     return columns
 
 

@@ -23,8 +23,10 @@ def header(selection: Selection) -> list[str]:
 def rows(selection: Selection, batch: Batch, render: Render) -> list[list[str]]:
     places = {name: place for place, name in enumerate(header(selection))}
     records = batch.records
-    cells = np.full((len(records), len(places)), render(None), dtype=object)
-    cells[:, : len(PERSON)] = batch.rendered_people(render)
+    cells = np.empty((len(records), len(places)), dtype=object)
+    cells[:] = render(None)
+    for place, texts in enumerate(batch.rendered_people(render)):
+        cells[:, place] = texts
     for column in records.layout.columns:
         cells[:, places[selection.names[batch.version.pk, column.key]]] = answers(batch, column, render)
     for fact, numbers in (("order", records.order), ("ms", records.ms)):

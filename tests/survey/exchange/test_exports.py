@@ -191,3 +191,11 @@ def test_an_export_that_breaks_half_way_never_looks_whole(site):
     with pytest.raises(httpx.RemoteProtocolError):
         site.api.get(here + "exports/wide.csv")
     site.api.delete(here)
+
+
+def test_times_are_in_utc_in_the_csv_and_spss_files(study, tmp_path):
+    (tmp_path / "a.sav").write_bytes(download(study, "responses.sav"))
+    person, row = stored(study)[0], rows_of(download(study, "wide.csv"))[0]
+    started = pyreadstat.read_sav(tmp_path / "a.sav")[0]["started_at"][0]
+    assert row["started_at"] == str(started) == f"{person.started_at:%Y-%m-%d %H:%M:%S}"
+    assert float(row["seconds"]) == pytest.approx((person.finished_at - person.started_at).total_seconds(), abs=0.051)
