@@ -15,6 +15,8 @@ from culturize.engine.rasters import LUMA, Raster, blur, resize, size_of
 
 def place(generator: Generator, hardware: Hardware) -> Generator:
     """On the device, set to compute in the way that is quickest there."""
+    # Having freed a block this large, glibc reuses smaller ones. Otherwise page faults double each layer's time.
+    torch.empty(31 * 1024**2, dtype=torch.uint8)
     # Larger tiles save more and round more, which only fp32 can afford.
     tile, dtype = (2, torch.bfloat16) if hardware.bf16 else (4, torch.float32)
     generator.tile = tile if hardware.device.type == "cpu" and winograd.pays_off(tile, dtype) else 0
