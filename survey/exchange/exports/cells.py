@@ -24,7 +24,7 @@ def _small_numbers(render: Render) -> Texts:
 def whole_numbers(numbers: NDArray[np.int16] | NDArray[np.int32] | None, render: Render) -> Texts:
     """For a trace's order or times, which are MISSING or not negative."""
     assert numbers is not None
-    texts: Texts = _small_numbers(render)[np.clip(numbers, -1, _SMALL)]
+    texts: Texts = _small_numbers(render).take(np.clip(numbers, -1, _SMALL))
     large = numbers >= _SMALL
     texts[large] = [render(number) for number in numbers[large].tolist()]
     return texts
@@ -50,4 +50,4 @@ def answers(batch: Batch, column: Column, render: Render) -> Texts:
         numbers, places = np.unique(records.column(column.key), return_inverse=True)
         return np.array([render(number) for number in numbers.tolist()], dtype=object)[places]
     values = tuple(map(column.values.get, range(min(column.values), max(column.values) + 1)))
-    return _lookup(values, render)[code_places(batch, column)]
+    return _lookup(values, render).take(code_places(batch, column))

@@ -48,7 +48,10 @@ class Batch:
     def rendered_people(self, render: Callable[[Cell], str]) -> list[list[str]]:
         columns = []
         for cells in self.people:
-            rendered = {cell: render(cell) for cell in set(cells)}
+            if len(distinct := set(cells)) > len(cells) // 2:
+                columns.append([*map(render, cells)])
+                continue
+            rendered = {cell: render(cell) for cell in distinct}
             columns.append([*map(rendered.__getitem__, cells)])
         return columns
 
