@@ -12,8 +12,8 @@ from contextlib import ExitStack
 from random import Random
 
 from benchmarks._loopback import Connection
-from benchmarks.dashboard import POLL_SECONDS, WATCHERS, Running, _watch, study_of
-from benchmarks.screens import FIELDS, _query, _screen, _timed
+from benchmarks.dashboard import POLL_SECONDS, WATCHERS, Running, study_of, watch
+from benchmarks.screens import FIELDS, query_one, screen_at, timed
 from culturize.translators.samples.catalogue import CLASS_NAMES, CULTURES
 from culturize.translators.samples.objects import draw_object
 from tests.crowd import begin_upload
@@ -54,7 +54,7 @@ async def take_part(study: Running, random: Random, waits: list[float], spans: l
             for address in step.get("pictures", ()):
                 assert (await server.request(address))[0] == 200
             await asyncio.sleep(random.uniform(*PAUSE_SECONDS))
-            reply = await _timed(waits, server.post("/s/save/", {"token": token, "screens": [_screen(position)]}))
+            reply = await timed(waits, server.post("/s/save/", {"token": token, "screens": [screen_at(position)]}))
         assert reply["ending"]["outcome"] == "complete"
     spans.append((arrived, time.monotonic()))
 
@@ -74,7 +74,7 @@ async def run(study: Running) -> None:
                 await asyncio.sleep(1)
 
         others = [asyncio.create_task(trickle())] + [
-            asyncio.create_task(_watch(study, tabs[n % len(tabs)], n * POLL_SECONDS / WATCHERS, refreshes))
+            asyncio.create_task(watch(study, tabs[n % len(tabs)], n * POLL_SECONDS / WATCHERS, refreshes))
             for n in range(WATCHERS)
         ]
         await asyncio.sleep(3)
@@ -95,7 +95,7 @@ def main() -> None:
         print(f"{steps_done(study.site, translator) - first_step} steps of training meanwhile")
         stored = "SELECT count(*) FROM survey_answer a JOIN survey_participation p ON p.id = participation_id"
         database = study.site.folder / "data" / "brushstroke.sqlite3"
-        assert _query(database, f"{stored} WHERE token IS NOT NULL") == PEOPLE * len(FIELDS)
+        assert query_one(database, f"{stored} WHERE token IS NOT NULL") == PEOPLE * len(FIELDS)
 
 
 if __name__ == "__main__":

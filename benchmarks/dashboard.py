@@ -21,7 +21,7 @@ from typing import Any
 import httpx
 
 from benchmarks._loopback import Connection
-from benchmarks.screens import Person, _ours, _round
+from benchmarks.screens import Person, participant, run_round
 from benchmarks.timing import Comparison
 from tests.sites import ROOT, Site
 
@@ -72,7 +72,7 @@ class Running:
 
     @property
     def person(self) -> Person:
-        return _ours(self.site.port, self.slug, self.version)
+        return participant(self.site.port, self.slug, self.version)
 
     def complete_one(self) -> None:
         asyncio.run(self.person([]))
@@ -160,7 +160,7 @@ def tables(people: int, rounds: int) -> Comparison:
     return Comparison(f"dashboard.{people}", median["ours"], median["baseline"], "s", notes)
 
 
-async def _watch(study: Running, tab: str, delay: float, refreshes: list[float]) -> None:
+async def watch(study: Running, tab: str, delay: float, refreshes: list[float]) -> None:
     """What a dashboard's script does."""
     async with Connection(study.site.port) as server:
         path, cookie = f"/results/{study.pk}/{tab}", f"Cookie: {study.cookie}\r\n"
@@ -185,7 +185,7 @@ async def _saves(study: Running, dashboards: int, refreshes: list[float]) -> flo
     """People finish at different times, so that the results change all the while."""
     tabs = ["", "", "tables/", "explore/", ""]
     watching = [
-        asyncio.create_task(_watch(study, tabs[number % len(tabs)], number * POLL_SECONDS / WATCHERS, refreshes))
+        asyncio.create_task(watch(study, tabs[number % len(tabs)], number * POLL_SECONDS / WATCHERS, refreshes))
         for number in range(dashboards)
     ]
     await asyncio.sleep(1.5)
@@ -195,7 +195,7 @@ async def _saves(study: Running, dashboards: int, refreshes: list[float]) -> flo
             await study.person([])
 
     watching.append(asyncio.create_task(one_after_another()))
-    rate = await _round(study.person, 192, [])
+    rate = await run_round(study.person, 192, [])
     assert not any(task.done() for task in watching), [task.exception() for task in watching if task.done()]
     for task in watching:
         task.cancel()

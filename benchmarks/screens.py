@@ -48,18 +48,18 @@ def make_study() -> None:
     print(study.slug, publish(study, by=owner).pk)
 
 
-def _screen(position: int) -> dict[str, Any]:
+def screen_at(position: int) -> dict[str, Any]:
     return {"position": position, "answers": [1] * FIELDS[position], "ms": 3000}
 
 
-async def _timed(waits: list[float], request: Awaitable[Any]) -> Any:
+async def timed(waits: list[float], request: Awaitable[Any]) -> Any:
     started = time.perf_counter()
     reply = await request
     waits.append(time.perf_counter() - started)
     return reply
 
 
-def _ours(port: int, slug: str, version: int) -> Person:
+def participant(port: int, slug: str, version: int) -> Person:
     async def person(waits: list[float]) -> None:
         token = secrets.token_hex(16)
         async with Connection(port) as server:
@@ -67,7 +67,7 @@ def _ours(port: int, slug: str, version: int) -> Person:
             consent = {"token": token, "consent": True, "adult": True, "version": version, "language": "en"}
             await server.post(f"/s/{slug}/start/", consent)
             for position in range(len(FIELDS)):
-                reply = await _timed(waits, server.post("/s/save/", {"token": token, "screens": [_screen(position)]}))
+                reply = await timed(waits, server.post("/s/save/", {"token": token, "screens": [screen_at(position)]}))
                 assert reply["position"] == position + 1
             assert reply["ending"]["outcome"] == "complete"
 
@@ -88,7 +88,7 @@ async def _otree(port: int, people: int) -> Person:
         async with Connection(port) as server:
             await server.upgrade(html.unescape(re.findall(r'"(/live\?[^"]+)"', page.decode())[0]))
             for position in range(len(FIELDS)):
-                reply = await _timed(waits, server.exchange(_screen(position)))
+                reply = await timed(waits, server.exchange(screen_at(position)))
                 assert reply["live_method_payload"]["position"] == position + 1
 
     return person
@@ -98,12 +98,12 @@ def _bare(port: int) -> Person:
     async def person(waits: list[float]) -> None:
         async with Connection(port) as server:
             for position in range(len(FIELDS)):
-                await _timed(waits, server.post("/", _screen(position)))
+                await timed(waits, server.post("/", screen_at(position)))
 
     return person
 
 
-async def _round(person: Person, people: int, waits: list[float]) -> float:
+async def run_round(person: Person, people: int, waits: list[float]) -> float:
     """Screens a second."""
     queue = iter(range(people))
 
@@ -116,7 +116,7 @@ async def _round(person: Person, people: int, waits: list[float]) -> float:
     return people * len(FIELDS) / (time.perf_counter() - started)
 
 
-def _query(database: Path, sql: str) -> Any:
+def query_one(database: Path, sql: str) -> Any:
     with closing(sqlite3.connect(database, timeout=30)) as connection:
         return connection.execute(sql).fetchone()[0]
 
@@ -138,17 +138,17 @@ def screens() -> list[Comparison]:
             )
         )
         sides = {
-            "ours": _ours(site.port, slug, int(version)),
+            "ours": participant(site.port, slug, int(version)),
             "otree": asyncio.run(_otree(otree_port, 1 + ROUNDS * PEOPLE["otree"])),
             "bare": _bare(bare_port),
         }
         rates: dict[str, list[float]] = {name: [] for name in sides}
         waits: dict[str, list[float]] = {name: [] for name in sides}
         for person in sides.values():
-            asyncio.run(_round(person, 1, []))
+            asyncio.run(run_round(person, 1, []))
         for turn in range(ROUNDS):
             for name in (list(sides) * 2)[turn : turn + len(sides)]:
-                rates[name].append(asyncio.run(_round(sides[name], PEOPLE[name], waits[name])))
+                rates[name].append(asyncio.run(run_round(sides[name], PEOPLE[name], waits[name])))
 
         database = folder / "ours" / "data" / "brushstroke.sqlite3"
         tables = {
@@ -158,9 +158,9 @@ def screens() -> list[Comparison]:
         }
         time.sleep(1)  # oTree answers before it commits.
         for name, (file, table) in tables.items():
-            stored, sent = _query(file, f"SELECT count(*) FROM {table}"), len(waits[name]) + len(FIELDS)
+            stored, sent = query_one(file, f"SELECT count(*) FROM {table}"), len(waits[name]) + len(FIELDS)
             assert stored == sent, f"{name} acknowledged {sent} screens and stored {stored}."
-        wal = _query(database, "PRAGMA journal_mode") == "wal"
+        wal = query_one(database, "PRAGMA journal_mode") == "wal"
 
     rate = {name: statistics.median(values) for name, values in rates.items()}
     p95 = {name: round(1000 * statistics.quantiles(values, n=20)[-1]) for name, values in waits.items()}
