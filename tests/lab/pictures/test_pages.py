@@ -15,7 +15,7 @@ def test_an_admin_uploads_and_labels_pictures(site, page, sign_in, tmp_path, pic
         archive.writestr("zipped.png", picture_bytes((31, 17)))
 
     sign_in(page, site.url)
-    page.get_by_role("link", name="Pictures", exact=True).click()
+    page.get_by_role("link", name="Pictures", exact=True).first.click()
     page.get_by_label("Name").fill("Library test")
     page.get_by_role("button", name="Create the set").click()
     page.get_by_label("Choose a folder").set_input_files(folder)
