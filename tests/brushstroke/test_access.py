@@ -42,7 +42,7 @@ def rows():
 
 
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
-def test_no_one_gets_where_they_do_not_belong(admin, client_for, subtests):
+def test_no_one_gets_where_they_do_not_belong(starter_first, admin, client_for, subtests):
     furnish(owner := admin, "Vase")
     for model in (Study, Import, Upload):
         model.objects.update(name=SECRET)

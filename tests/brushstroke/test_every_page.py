@@ -16,7 +16,7 @@ from tests.furniture import furnish
 HOSTILE = "=1+1\"' onx='1'><\\input{x}$%{y}{{7}}</script><img src=x id=pwn>陶"
 FILE_NAME = re.compile(r"""(\w+; filename(="[^"]*"|=[\w.-]+|\*=utf-8''[\w%.~-]+))?""")
 
-pytestmark = pytest.mark.django_db(transaction=True, reset_sequences=True)
+pytestmark = [pytest.mark.django_db(transaction=True, reset_sequences=True), pytest.mark.usefixtures("starter_first")]
 
 
 def test_every_link_opens_and_users_text_stays_text(admin, admin_client):

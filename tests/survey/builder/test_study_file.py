@@ -94,7 +94,7 @@ def test_a_file_holds_no_place_of_capture_and_no_payment_code(researcher, export
 def test_a_version_exports_as_it_was_frozen(study, researcher, export):
     version = publish(study, by=researcher)
     save_draft(study, study.draft.changed(planned_n=7))
-    manifest = json.loads(unpack(export(study, f"?version={version.pk}"))["study.json"])
+    manifest = json.loads(unpack(export(study, f"?version={version.number}"))["study.json"])
     assert (manifest["format"], manifest["definition"]["planned_n"]) == (1, 392)
 
 
