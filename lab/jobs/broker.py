@@ -29,7 +29,8 @@ app.conf.update(
     worker_redirect_stdouts=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"connect_args": {"timeout": 30}} if USES_SQLITE else {},
+    # On Redis, an acknowledgement that fails as the broker goes down would hold the worker's one place for ever.
+    broker_transport_options={"connect_args": {"timeout": 30}} if USES_SQLITE else {"ack_emulation": False},
 )
 
 
