@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
@@ -12,3 +13,5 @@ import_module("brushstroke.urls")
 gc.freeze()
 # A full collection, which stops every request, then comes after 2,000,000 lasting objects and not after 70,000.
 gc.set_threshold(20_000)
+# A save lets go of the GIL at every query, and while a dashboard computes it waits this long to get it back each time.
+sys.setswitchinterval(0.001)

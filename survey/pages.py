@@ -1,9 +1,12 @@
 """The pages and pictures that a participant's browser loads."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
+from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation.trans_real import parse_accept_lang_header
@@ -98,10 +101,17 @@ def notice_page(request: HttpRequest, notice: str, text: str = "", status: int =
 @by_token
 @require_safe
 def picture(request: HttpRequest, token: str) -> HttpResponse:
-    showing = Showing.objects.filter(token=token).exclude(section="").select_related("picture")[:1]
-    if not showing:
-        raise Http404
-    return respond(stimulus_file(showing[0]))
+    # The commonest request of all, so the check that its study still exists is plain SQL.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM survey_showing WHERE token = %s AND section <> ''", [token])
+        if not cursor.fetchall():
+            raise Http404
+    return respond(_file_of(token))
+
+
+@lru_cache(maxsize=20_000)
+def _file_of(token: str) -> str:
+    return stimulus_file(get_object_or_404(Showing.objects.select_related("picture"), token=token))
 
 
 def choose_language(request: HttpRequest, offered: list[str]) -> str:
