@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, cast
 from xml.sax.saxutils import escape
 
 from lab.errors import InputError
@@ -21,6 +21,7 @@ SHEET_COLUMNS = 16_384
 
 # A semicolon or a tab separates fields for some spreadsheets, and the text behind it could then run as a formula.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_PLAIN_LINES = re.compile(r"(?:[0-9A-Za-z][0-9A-Za-z :.-]*+(?:\n|$))++")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")  # The last would read as an escape.
 
 
@@ -34,6 +35,14 @@ def csv_cell(cell: Cell) -> str:
     if isinstance(cell, float):
         return repr(float(cell)).removesuffix(".0") if math.isfinite(cell) else ""
     return "" if cell is None else str(int(cell))
+
+
+def are_plain(cells: Sequence[Cell]) -> bool:
+    """A quick test that all are text which `csv_cell` would leave as it is, such as codes and dates."""
+    if set(map(type, cells)) != {str}:
+        return False
+    joined = "\n".join(cast(Sequence[str], cells))
+    return joined.count("\n") == len(cells) - 1 and bool(_PLAIN_LINES.fullmatch(joined))
 
 
 def csv_line(row: Iterable[Cell]) -> str:
@@ -86,7 +95,7 @@ def xlsx_cell(cell: Cell) -> str:
 
 
 def xlsx_chunks(
-    sheets: Mapping[str, Iterable[Sequence[Cell]]], more_rows: Iterable[list[list[str]]]
+    sheets: Mapping[str, Iterable[Sequence[Cell]]], more_rows: Iterable[Iterable[list[str]]]
 ) -> Iterator[bytes]:
     """A workbook in pieces, whose first sheet goes on with batches of rows made of `xlsx_cell`s.
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lab.tables.writing import Cell
 from survey.exchange.exports.selection import Batch
-from survey.layout import MISSING, Column
+from survey.layout import Column
 
 Render = Callable[[Cell], str]
 Texts = NDArray[np.object_]
@@ -32,8 +32,9 @@ def whole_numbers(numbers: NDArray[np.int16] | NDArray[np.int32] | None, render:
 
 def code_places(batch: Batch, column: Column) -> NDArray[np.intp]:
     """Each person's code less the lowest there can be; -1 where they have none."""
-    codes = batch.records.codes[:, batch.records.layout.index[column.key]].astype(np.intp)
-    return np.where(codes == MISSING, -1, codes - min(column.values))
+    codes = batch.records.codes[:, batch.records.layout.index[column.key]]
+    places: NDArray[np.intp] = np.subtract(codes, min(column.values), dtype=np.intp)
+    return np.maximum(places, -1)  # MISSING is below every code.
 
 
 @lru_cache(maxsize=1024)

@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from django.db import connection
 from django.db.models import Count
 
 from lab.errors import InputError
-from lab.tables.writing import Cell
+from lab.tables.writing import Cell, are_plain, csv_cell
 from survey.exchange.names import ANSWER, EXPORT_FORMAT, PERSON, RENAMED
 from survey.layout import Column
 from survey.models import Origin, Study, Version
@@ -48,11 +48,13 @@ class Batch:
     def rendered_people(self, render: Callable[[Cell], str]) -> list[list[str]]:
         columns = []
         for cells in self.people:
-            if len(distinct := set(cells)) > len(cells) // 2:
-                columns.append([*map(render, cells)])
-                continue
-            rendered = {cell: render(cell) for cell in distinct}
-            columns.append([*map(rendered.__getitem__, cells)])
+            if cells.count(cells[0]) == len(cells):
+                columns.append([render(cells[0])] * len(cells))
+            elif render is csv_cell and are_plain(cells):
+                columns.append(cast(list[str], list(cells)))
+            else:
+                rendered = {cell: render(cell) for cell in set(cells)}
+                columns.append([*map(rendered.__getitem__, cells)])
         return columns
 
 

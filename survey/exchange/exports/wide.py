@@ -20,7 +20,7 @@ def header(selection: Selection) -> list[str]:
     return [*PERSON, *selection.columns, *traces]
 
 
-def rows(selection: Selection, batch: Batch, render: Render) -> list[list[str]]:
+def rows(selection: Selection, batch: Batch, render: Render) -> Iterator[list[str]]:
     places = {name: place for place, name in enumerate(header(selection))}
     records = batch.records
     cells = np.empty((len(records), len(places)), dtype=object)
@@ -31,8 +31,7 @@ def rows(selection: Selection, batch: Batch, render: Render) -> list[list[str]]:
         cells[:, places[selection.names[batch.version.pk, column.key]]] = answers(batch, column, render)
     for fact, numbers in (("order", records.order), ("ms", records.ms)):
         cells[:, [places[f"{screen.key}:{fact}"] for screen in records.layout.screens]] = whole_numbers(numbers, render)
-    listed: list[list[str]] = cells.tolist()
-    return listed
+    return map(np.ndarray.tolist, cells)
 
 
 def wide_csv(selection: Selection) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lab.errors import InputError
 from lab.tables import formats, read_table
 from lab.tables.spelling import clean
-from lab.tables.writing import csv_chunks, write_xlsx, xlsx_cell, xlsx_chunks
+from lab.tables.writing import are_plain, csv_cell, csv_chunks, write_xlsx, xlsx_cell, xlsx_chunks
 
 CLEAN = """participant,città,score
 007,Perché no? È così lontana però,1.5
@@ -196,3 +196,9 @@ def test_text_that_begins_like_a_formula_stays_text(text):
         sheet = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml").decode()
         assert text in sheet
         assert "<f>" not in sheet
+
+
+@given(st.lists(st.none() | st.text('aZ0 :.-=+@,;"\n\r\t', max_size=3), min_size=1, max_size=3))
+def test_a_column_that_passes_as_plain_needs_no_quoting_or_guarding(cells):
+    assert are_plain(["P12", "2027-01-06 06:36:05"])
+    assert not are_plain(cells) or [csv_cell(cell) for cell in cells] == cells
