@@ -18,6 +18,7 @@ from culturize.engine.quick.surfaces import Surface, ink_of, read_surface
 from culturize.engine.rasters import LUMA, Raster, blur, grow, resize, size_of, slope, spread
 
 WHITEST = 0.86  # leaves room for the light that falls on it
+MOST_HAZE = 0.08  # the luma by which a black ground may be deepened
 CLOSE_UP_SHARE = 0.4  # of an object's height and width, taken to be shown by a close-up
 
 
@@ -61,13 +62,15 @@ def cut_swatches(lenders: Sequence[Surface], usual_pigment: Raster) -> list[Swat
     figures *= gains
     richer = figures[np.ptp(figures, axis=1) >= np.median(np.ptp(figures, axis=1))]
     shifts = np.clip(0.75 * (np.median(richer, axis=0) - figures), -0.1, 0.1)
+    haze = _haze(grounds, gains, figures)
     swatches = []
-    for lender, ground, gain, shift in zip(lenders, grounds, gains, shifts, strict=True):
+    for lender, ground, gain, shift, veil in zip(lenders, grounds, gains, shifts, haze, strict=True):
         rgb = lender.cutout.rgb.astype(np.float32) / 255
         ink = ink_of(rgb - resize(lender.ground, size_of(rgb)), lender.pigment).clip(0, 1)[..., None]
         if lender.cutout.is_close_up:  # Its lighting is that of some part of an object, and would show when mirrored.
             rgb -= resize(blur(lender.ground, 8) - ground, size_of(rgb))
-        evened = replace(lender.cutout, rgb=(255 * (rgb * gain + ink * shift)).clip(0, 255).astype(np.uint8))
+        rgb = rgb * gain * (1 - veil * (1 - ink)) + ink * shift
+        evened = replace(lender.cutout, rgb=(255 * rgb).clip(0, 255).astype(np.uint8))
         swatches.append(Swatch(_encoded(_unrolled(evened)), usual_pigment, evened.credit))
     return swatches
 
@@ -77,6 +80,15 @@ def choose_swatch(swatches: Sequence[Swatch], cutout: Cutout, variant: int) -> i
     nearest = np.argsort([abs(np.log(s.surface.cutout.aspect / cutout.aspect)) for s in swatches], kind="stable")
     turn = zlib.crc32(cutout.mask.sum(1).tobytes() + cutout.rgb[::16, ::16].tobytes()) + variant
     return int(nearest[turn % (len(nearest) - len(nearest) // 4)])
+
+
+def _haze(grounds: Raster, gains: Raster, figures: Raster) -> Raster:
+    """The share by which to deepen each ground. Among pale figures a black one is read too light, and looks muddy."""
+    levels = (grounds * gains) @ LUMA + 1e-3
+    excess = np.clip(levels - 0.8 * np.quantile(grounds @ LUMA, 0.25), 0, MOST_HAZE)
+    colourless = np.clip((0.15 - np.ptp(grounds, axis=1)) / 0.05, 0, 1)
+    shares: Raster = excess / levels * colourless * (figures @ LUMA > levels)
+    return shares
 
 
 def _unrolled(cutout: Cutout) -> Raster:
