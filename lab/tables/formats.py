@@ -20,6 +20,7 @@ from lab.tables.spelling import clean, quoted
 from lab.tables.table import Table, name_key
 
 MAX_BYTES = 1_000_000_000  # Also after unpacking.
+MAX_JSON_BYTES = 200_000_000  # Parsed, JSON takes several times its size.
 MAX_COLUMNS = 16_384
 MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 30_000_000  # A sheet is held whole, at about 100 bytes a cell.
@@ -53,6 +54,8 @@ def read_grid(data: bytes, name: str, *, encoding: str | None, sheet: str | None
         with _open_text(data, encoding) as stream:
             start = stream.read(200_000).lstrip("\ufeff")
         is_json = _JSON_START.match(start) or name.lower().endswith((".json", ".jsonl"))
+        if is_json:
+            refuse_size(f"{name}, which is JSON,", len(data), MAX_JSON_BYTES)
         grid = _read_json(data.decode(encoding), name) if is_json else _read_delimited(data, name, encoding, start)
     except LookupError:
         raise InputError(f"{quoted(encoding)} is not an encoding. Try utf-8, utf-16 or windows-1252.") from None
@@ -61,9 +64,9 @@ def read_grid(data: bytes, name: str, *, encoding: str | None, sheet: str | None
     return replace(grid, table=replace(grid.table, encoding=encoding))
 
 
-def refuse_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{name} holds {size / 1e6:,.0f} MB; the limit is {MAX_BYTES / 1e6:,.0f} MB. Split it.")
+def refuse_size(name: str, size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_BYTES):
+        raise InputError(f"{name} holds {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB. Split it.")
 
 
 def _refuse_shape(name: str, height: int, width: int, limit: int) -> None:
@@ -163,8 +166,17 @@ def _read_json(text: str, name: str) -> Grid:
     text = text.lstrip("\ufeff")
     if re.match(r"\s*\{.*\}\s*\n\s*\{", text):  # One record a line.
         text = "[" + re.sub(r"\}[ \r]*\n(?=\s*\{)", "},\n", text) + "]"
+    known: dict[str, str] = {}
+
+    def share_texts(record: dict[str, Any]) -> dict[str, Any]:
+        """Lists repeat a few items millions of times, and the parser makes a new string of each."""
+        for key, value in record.items():
+            if type(value) is list:
+                record[key] = [known.setdefault(item, item) if type(item) is str else item for item in value]
+        return record
+
     try:
-        records = json.loads(text)
+        records = json.loads(text, object_hook=share_texts)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}).") from None
     except (RecursionError, ValueError):
@@ -229,7 +241,8 @@ def _read_delimited(data: bytes, name: str, encoding: str, start: str) -> Grid:
     known: list[dict[str, int]] = [{} for _ in range(width)]
     parts: list[list[Codes]] = [[] for _ in range(width)]
     height = 0
-    _refuse_shape(name, 1, width - 1, MAX_CELLS)
+    # Only a quoted cell or UTF-16 can hold a line feed that ends no row.
+    _refuse_shape(name, 1 if b'"' in data or b"\0" in data else data.count(b"\n"), width - 1, MAX_CELLS)
     stream = _open_text(data, encoding)
     try:
         for chunk in pd.read_csv(

@@ -1,6 +1,7 @@
 """Input just past each limit in docs/limits.md, given to a real server and real commands with capped memory."""
 
 import io
+import json
 import socket
 import struct
 import subprocess
@@ -10,6 +11,7 @@ import zlib
 import httpx
 import psutil
 import pytest
+import xlsxwriter
 from PIL import Image
 
 from tests.services import program
@@ -60,6 +62,18 @@ def table(columns, rows, cell=lambda row, column: row % 5 + 1, first="country"):
     lines = [[first, *(f"c{column}" for column in range(1, columns))]]
     lines += ([cell(row, column) for column in range(columns)] for row in range(rows))
     return "\n".join(",".join(map(str, line)) for line in lines).encode()
+
+
+def sparse_json(columns, rows):
+    return json.dumps([dict.fromkeys(range(columns), 1)] + [{}] * (rows - 1)).encode()
+
+
+def sparse_workbook(columns, rows):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "first")
+        sheet.write(rows - 1, columns - 1, "last")
+    return file.getvalue()
 
 
 def upload(api, path, content, name="a.csv", field="file"):
@@ -131,6 +145,10 @@ CASES = {
     "exceeded settings": lambda api: api.post(PICTURES, files=[("files", ("a.png", b"a"))] * 501),
     "16,385 columns": lambda api: upload(api, TABLES, table(16_385, 2)),
     "limit is 1,000 MB": lambda api: upload(api, TABLES, zipped([("a.csv", bytes(10**9 + 1))]), "a.zip"),
+    "JSON, holds 200 MB": lambda api: upload(api, TABLES, zipped([("a.json", b"[{}]".ljust(200_000_001))]), "a.zip"),
+    "200,000,000 cells": lambda api: upload(api, TABLES, table(1000, 100) + b"\n1" * 199_901),
+    "30,000,000 cells": lambda api: upload(api, TABLES, sparse_json(1000, 30_001), "a.json"),
+    "a.xlsx spans more than": lambda api: upload(api, TABLES, sparse_workbook(1000, 30_001), "a.xlsx"),
     "10,001 questions": lambda api: upload(api, "imports/", table(10_001, 3)),
     "at most 1000 items": lambda api: study(api, *(asking("number", f"q{n}") for n in range(1001))),
     "options: List should have at most 1000": lambda api: study(api, choice("q", *(f"o{n}" for n in range(1001)))),
@@ -152,6 +170,7 @@ CASES = {
     "200 steps": lambda api: until_refused(api, 200, "robot-sequences/1/steps/", caption="Next"),
     "300 characters": lambda api: api.post("robot-sequences/1/steps/", json={"caption": "a" * 301}),
     "equal to 200": lambda api: api.post("robot-people/", json={"name": "A", "stated_distance_cm": 201}),
+    "up to 50 scores": lambda api: api.post("robot-people/", json={"name": "A", "scores": dict.fromkeys(range(51), 1)}),
     "count: ": lambda api: api.post("collections/", json={"object_class": "a", "culture": "b", "count": 10_001}),
     "1024": lambda api: api.post("translators/", json={"set_a": 1, "set_b": 2, "size": 1028}),
     "2000 elements": lambda api: api.post("translators/1/translate/", json={"pictures": [1] * 2001}),

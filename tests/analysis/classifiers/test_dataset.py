@@ -201,3 +201,8 @@ def test_an_item_that_always_means_yes_is_named():
 def test_honest_features_are_not_accused():
     for seed in range(10):
         assert make_plan(prepare_dataset(as_table(dishes(70, seed=seed)), ASK), QUICK).data.giveaways == []
+
+
+def test_a_large_culture_is_tested_on_5000_rows():
+    plan = make_plan(prepare_dataset(as_table(dishes(6401)), ASK), replace(QUICK, train_rows=100))
+    assert [len(rows) for rows in plan.split.test] == [5000, 5000]

@@ -135,3 +135,8 @@ def test_without_a_model_hub_training_names_the_weights_and_how_to_supply_them(m
 def test_impossible_settings_are_refused(wrong):
     with pytest.raises(InputError, match="must be"):
         Settings(**wrong)
+
+
+def test_quick_samples_600_pictures_of_a_larger_set():
+    sources = [Source(str(n), lambda side: drawn_set(NAMES[0])[0]) for n in range(601)]
+    assert next(Preparation().advance([sources, []], Settings())) == (1, 600)

@@ -46,3 +46,8 @@ def test_a_room_past_the_limits_is_refused(size, message):
     check_room_size("room.jpg", 8000, 6500)
     with pytest.raises(InputError, match=message):
         check_room_size("room.jpg", *size)
+
+
+def test_of_25_finds_the_least_sure_is_dropped():
+    found = [detection.Detection("vase", Box(40 * n, 0, 40 * n + 30, 30), n) for n in range(25)]
+    assert detection._distinct(found, (1000, 100)) == found[:0:-1]
