@@ -51,3 +51,9 @@ def test_classify_leads_with_the_verdict_and_saves_a_workbook(table, tmp_path):
 def test_bad_input_is_refused_by_name(table, more, message):
     with pytest.raises(CommandError, match=message):
         call_command("classify", table, *ARGUMENTS, *(word.format(table=table) for word in more))
+
+
+def test_a_report_prints_where_the_locale_has_only_ascii(table, tmp_path):
+    environment = os.environ | {"BRUSHSTROKE_DATA": str(tmp_path / "data"), "PYTHONIOENCODING": "ascii"}
+    command = [*BRUSHSTROKE, "classify", table, *ARGUMENTS, "--target", "liked"]
+    assert "“north”" in subprocess.run(command, capture_output=True, check=True, env=environment).stdout.decode()
