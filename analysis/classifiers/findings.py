@@ -30,7 +30,7 @@ from analysis.classifiers.report import (
 )
 from analysis.classifiers.scores import Term, Truth, balanced_accuracy, estimate
 from analysis.classifiers.training import Fit
-from analysis.classifiers.verdict import reach_verdict
+from analysis.classifiers.verdict import mind_answers, reach_verdict
 
 Fits = Mapping[tuple[Learner, Model], Fit]
 
@@ -45,7 +45,8 @@ def gather_report(plan: Plan, fits: Fits, transfer: Transfer | None, *, complete
     verdict, differences, mistakes = None, [], []
     if all((learner, model) in fits for learner in LEARNERS for model in OWN):
         scores = [tuple(by_test(plan, fits[learner, model].scores) for model in OWN) for learner in LEARNERS]
-        verdict = reach_verdict(scores, tests, dataset.cultures)
+        said = [tuple(by_test(plan, fits[learner, model].said) for model in OWN) for learner in LEARNERS]
+        verdict = mind_answers(reach_verdict(scores, tests, dataset.cultures), said, tests)
         differences, mistakes = _find_differences(plan, fits), list(_find_mistakes(plan, fits))
     results = [
         Result(

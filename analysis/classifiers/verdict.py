@@ -1,10 +1,12 @@
 """The one test that the report stands on, and its outcome in plain words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
 
-from analysis.classifiers.features import Floats
+from analysis.classifiers.features import Bools, Floats
 from analysis.classifiers.report import Finding, Verdict
-from analysis.classifiers.scores import Term, Truth, auc, estimate
+from analysis.classifiers.scores import Term, Truth, auc, balanced_accuracy, estimate
 
 SMALL, LARGE = 0.05, 0.15  # in AUC
 
@@ -42,3 +44,19 @@ def reach_verdict(
         finding, headline = "unclear", f"These rows show no clear culture gap between {pair}."
         explanation += f" A gap of up to {gap.high:.2f} is still possible; more rows would narrow that."
     return Verdict(finding, headline, explanation, gap, learned.value, foreign_auc)
+
+
+def mind_answers(verdict: Verdict, said: Sequence[Sequence[Sequence[Bools]]], tests: Sequence[Truth]) -> Verdict:
+    """AUC knows only the order of rows. A foreign model can keep that, and still say no to every one of them."""
+    own, foreign = (
+        fmean(balanced_accuracy(tests[test].target, learner[test ^ other][test]) for learner in said for test in (0, 1))
+        for other in (0, 1)
+    )
+    if verdict.finding not in ("none", "unclear") or own - foreign < LARGE:
+        return verdict
+    headline = "No clear gap shows in how models rank these rows, but their yes-or-no answers carry over badly."
+    explanation = (
+        f"{verdict.explanation} Yet balanced accuracy falls from {own:.2f} to {foreign:.2f}, "
+        "so a model may need a new cut-off for the other culture."
+    )
+    return replace(verdict, finding="unclear", headline=headline, explanation=explanation)

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from analysis.classifiers.scores import Term, Truth, auc, balanced_accuracy, best_cutoff, estimate
-from analysis.classifiers.verdict import reach_verdict
+from analysis.classifiers.verdict import mind_answers, reach_verdict
 
 rated_rows = st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=30).map(
     lambda rows: [np.array(column) for column in zip((True, 2), (False, 3), *rows, strict=True)]
@@ -85,3 +85,12 @@ def test_a_model_that_is_just_better_everywhere_is_seldom_taken_for_a_culture_ga
 )
 def test_the_verdict_tells_no_gap_from_too_little_evidence(skills, rows, finding):
     assert verdict_for(skills, np.random.default_rng(3), rows).finding == finding
+
+
+@pytest.mark.parametrize(("shift", "words"), [(0, "Models carry over"), (9, "falls from 1.00 to 0.50")])
+def test_models_that_keep_the_order_but_always_say_no_are_not_said_to_carry_over(shift, words):
+    tests = [Truth(np.arange(200) % 2 == 0, np.arange(200) + test * 200) for test in (0, 1)]
+    scores = np.array([[[tests[0].target - shift * (model != test) for test in (0, 1)] for model in (0, 1)]], float)
+    verdict = mind_answers(reach_verdict(scores, tests, ("north", "south")), scores > 0.5, tests)
+    assert words in verdict.headline + verdict.explanation
+    assert (verdict.finding == "none") == (shift == 0)
