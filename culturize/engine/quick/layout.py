@@ -6,6 +6,7 @@ import numpy as np
 from culturize.engine.rasters import Raster, blur, grow, shrink, slope
 
 NARROWEST_BORDER, WIDEST_BORDER = 0.08, 0.27  # of an object's height
+MOST_DRIFT = 0.3  # of the rows' centres, as a share of the height, beyond which a body counts as flat
 BORDER_LINES = 0.16  # the most that a border takes of a richly decorated object's lines
 
 
@@ -23,6 +24,16 @@ def body_profile(inside: Raster, smoothing: float) -> tuple[Raster, Raster]:
     sides: Raster = np.stack([(left + right) / 2, (right - left + 1) / 2], 1).astype(np.float32)
     sides = cv2.GaussianBlur(sides, (1, 0), sigmaX=0, sigmaY=max(0.5, smoothing * len(sides)))
     return sides[:, 0], sides[:, 1]
+
+
+def place_across(inside: Raster) -> Raster:
+    """From -1 to 1 over the body. Ornament that followed a lopsided outline, a half-hidden sofa's, would shear."""
+    centre, reach = body_profile(inside, smoothing=0.05)
+    columns = np.arange(inside.shape[1])
+    turned = (columns - centre[:, None]) / np.maximum(reach, 0.7 * reach.max())[:, None]
+    lopsided = np.clip(np.ptp(centre) / len(inside) / MOST_DRIFT * 2 - 1, 0, 1)
+    across: Raster = turned + lopsided * ((2 * columns + 1) / len(columns) - 1 - turned)
+    return across
 
 
 def shade_form(inside: Raster) -> Raster:

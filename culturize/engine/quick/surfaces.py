@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from culturize.engine.cutouts import Cutout
-from culturize.engine.quick.layout import body_profile, depth_of, find_frieze, find_room, shade_form
+from culturize.engine.quick.layout import depth_of, find_frieze, find_room, place_across, shade_form
 from culturize.engine.rasters import LUMA, Raster, blur, shrink, slope, spread
 
 READING_SPAN = 128
@@ -47,10 +47,8 @@ def read_surface(cutout: Cutout, usual_pigment: Raster | None = None) -> Surface
     shade = (light - light[inside].mean()) / (light[inside].mean() + 0.15)
     depth = depth_of(inside)
     depth = np.ones_like(depth) if cutout.is_close_up else np.tanh(depth / 14)
-    centre, reach = body_profile(inside, smoothing=0.05)
-    across = (np.arange(inside.shape[1]) - centre[:, None]) / np.maximum(reach, 0.7 * reach.max())[:, None]
     frieze = (0.0, 1.0) if cutout.is_close_up else find_frieze(ink, inside)
-    layout = np.dstack([shade, depth, find_room(ink, inside, frieze), across]).astype(np.float32)
+    layout = np.dstack([shade, depth, find_room(ink, inside, frieze), place_across(inside)]).astype(np.float32)
     form = np.zeros_like(depth) if cutout.is_close_up else shade_form(inside)
     inked, clarity = (ink[inside] > 0.5).mean(), _clarity(ink, rgb - ground - ink[..., None] * pigment, inside)
     return Surface(cutout, pigment, drawn, ground, layout, form, frieze, float(inked), clarity)

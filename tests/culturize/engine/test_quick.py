@@ -13,6 +13,7 @@ from culturize.engine.card import STARTER
 from culturize.engine.cutouts import Cutout
 from culturize.engine.evaluation import structure_kept
 from culturize.engine.quick import painter
+from culturize.engine.quick.layout import place_across
 from culturize.engine.quick.surfaces import read_surface, usual_pigment_of
 from culturize.engine.translator import Translator
 from culturize.translators.samples.objects import draw_cutout, draw_object
@@ -121,3 +122,10 @@ def test_the_starter_is_small_and_credits_its_pictures(starter):
 def test_a_file_that_is_no_model_is_refused_by_name(data, message):
     with pytest.raises(InputError, match=f"mine.safetensors .*{message}"):
         Translator.load(data, "mine.safetensors")
+
+
+def test_ornament_stays_upright_on_a_half_hidden_object_and_follows_a_round_one():
+    rows, columns = np.mgrid[:60, :200]
+    sofa, bowl = (rows > 30) | (columns > 140), np.abs(columns - 99.5) < 100 - rows
+    assert np.ptp(place_across(sofa), axis=0).max() < 1e-6
+    assert place_across(bowl)[50, 140] > 1.3 * place_across(bowl)[0, 140]
