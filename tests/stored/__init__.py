@@ -10,6 +10,7 @@ import pytest
 FURNISH = """
 from django.conf import settings
 from lab.members.models import Member
+from survey.exchange.models import Import
 from survey.models import Study
 from tests.furniture import furnish
 from tests.survey.studies import Visitor
@@ -18,6 +19,7 @@ furnish(Member.objects.get(username="admin"), "Väse 陶")
 study = Study.objects.get(pk=1)
 Visitor(study).start().finish()
 Visitor(study).start().answer()
+Import.objects.update(updated_at="2999-01-01T00:00Z")  # A preview is forgotten after a day.
 """
 LISTS = (
     "pictures", "studies", "imports", "controllers", "score-tables", "distance-measurements", "classifier-reports",
