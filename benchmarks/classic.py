@@ -22,8 +22,11 @@ def _pictures() -> list[Any]:
 
 
 def _hardware(fp32: bool) -> Any:
+    import torch
+
     from culturize.engine.hardware import Hardware
 
+    torch.backends.cudnn.benchmark = True  # as the authors' code has it
     return replace(Hardware.best(), bf16=False) if fp32 else Hardware.best()
 
 
@@ -65,7 +68,8 @@ def train(name: str, fp32: bool = False) -> Comparison:
     ours, plain, hardware = _trainers(fp32)
     model, plain_step = plain()
     # Rounding differences grow from step to step in a GAN; the tests compare single steps far more strictly.
-    timed = interleave(name, ours(model), plain_step, same=lambda a, b: math.isclose(a, b, rel_tol=0.15), rounds=3)
+    same, rounds = partial(math.isclose, rel_tol=0.15), 3 if hardware.device.type == "cpu" else 11
+    timed = interleave(name, ours(model), plain_step, same=same, rounds=rounds)
     return replace(timed, notes={"hardware": str(hardware)})
 
 

@@ -19,7 +19,6 @@ class Hardware:
         """bf16 only where the chip has instructions for it: emulated, it is slower than fp32."""
         device = best_device()
         if device.type == "cuda":
-            torch.backends.cudnn.benchmark = True
             return cls(device, torch.cuda.is_bf16_supported(including_emulation=False))
         native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
         return cls(device, device.type == "cpu" and native and torch.backends.mkldnn.is_available())

@@ -84,7 +84,9 @@ class ClassicTrainee:
         """The loss is a sum, so each term is differentiated as soon as it is known and its activations freed."""
         for optimiser in self.optimisers:
             optimiser.zero_grad()
-        both = [self._one_way(side, reals[side], reals[1 - side], step, rng) for side in (0, 1)]
+        # Trying out cuDNN's algorithms is slow for each new shape, so it pays only here, where shapes never change.
+        with torch.backends.cudnn.flags(enabled=True, benchmark=True, allow_tf32=torch.backends.cudnn.allow_tf32):
+            both = [self._one_way(side, reals[side], reals[1 - side], step, rng) for side in (0, 1)]
         return {name: (both[0][name] + both[1][name]).detach() / 2 for name in both[0]}
 
     def _one_way(
