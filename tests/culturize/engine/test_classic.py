@@ -16,6 +16,7 @@ from culturize.engine.hardware import Hardware
 from culturize.engine.training import rate_factor
 from culturize.engine.translator import Translator
 from lab.errors import InputError
+from tests.culturize.cyclegans import noise, step_both
 
 CPU = torch.device("cpu")
 
@@ -23,10 +24,6 @@ CPU = torch.device("cpu")
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
-
-
-def noise(width, height, seed=0):
-    return np.random.default_rng(seed).integers(0, 256, (height, width, 3), dtype=np.uint8)
 
 
 def saved(state):
@@ -39,20 +36,10 @@ def one_step_of_each(*, tile=0, bf16=False, dtype=torch.float32):
     pictures = [noise(32, 32, seed) for seed in (1, 2)]
     ours = ClassicTrainee([[Cutout.filling(p)] for p in pictures], 32, Hardware(CPU, bf16), Layout(filters=8))
     theirs = plain.PlainCycleGAN(filters=8)
-    pairs = list(zip(ours.generators + ours.discriminators, theirs.networks, strict=True))
-    for own, other in pairs:
-        other.to(dtype).load_state_dict(own.to(dtype).state_dict())
-        own.tile = tile
-    reals = [as_input(torch.from_numpy(picture)).to(dtype) for picture in pictures]
-    losses = ours.find_gradients(reals, 0, np.random.default_rng(0))
-    total = 2 * (losses["generator"] + 10 * losses["cycle"] + 5 * losses["identity"])
-    expected = theirs.step(*(real.contiguous() for real in reals))
-
-    def gradients(network):
-        return torch.cat([(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in network.parameters()])
-
-    errors = [float((gradients(a) - gradients(b)).norm() / gradients(b).norm()) for a, b in pairs]
-    return (float(total), 2 * float(losses["discriminator"])), expected, errors
+    for own in ours.generators + ours.discriminators:
+        own.to(dtype).tile = tile
+    theirs.networks.to(dtype)
+    return step_both(ours, theirs, [as_input(torch.from_numpy(picture)).to(dtype) for picture in pictures])
 
 
 @pytest.mark.parametrize("tile", [0, 2, 4])

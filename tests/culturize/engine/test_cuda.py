@@ -11,6 +11,7 @@ from culturize.engine.classic.painter import ClassicPainter, as_input
 from culturize.engine.classic.trainee import ClassicTrainee
 from culturize.engine.cutouts import Cutout
 from culturize.engine.hardware import Hardware
+from tests.culturize.cyclegans import noise, step_both
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="It needs an NVIDIA GPU.")
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")
@@ -24,16 +25,8 @@ def exact_fp32(monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
 
 
-def noise(seed, width=64, height=64):
-    return np.random.default_rng(seed).integers(0, 256, (height, width, 3), dtype=np.uint8)
-
-
 def small_trainee(bf16=False):
-    return ClassicTrainee([[Cutout.filling(noise(seed))] for seed in (1, 2)], 64, Hardware(CUDA, bf16), SMALL)
-
-
-def gradients(network):
-    return torch.cat([(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in network.parameters()])
+    return ClassicTrainee([[Cutout.filling(noise(64, 64, seed))] for seed in (1, 2)], 64, Hardware(CUDA, bf16), SMALL)
 
 
 @pytest.mark.parametrize("compiled", [False, True])
@@ -42,16 +35,12 @@ def test_losses_and_gradients_equal_the_plain_implementations(monkeypatch, compi
     if not compiled:
         monkeypatch.setattr(trainee, "which", lambda name: None)
     ours, theirs = small_trainee(bf16), plain.PlainCycleGAN(SMALL.filters, SMALL.blocks)
-    pairs = list(zip(ours.generators + ours.discriminators, theirs.networks.to(CUDA), strict=True))
+    theirs.networks.to(CUDA)
     for step in range(4):
-        for own, other in pairs:
-            other.load_state_dict(own.state_dict())
-        reals = [as_input(torch.from_numpy(noise([step, side]))).to(CUDA) for side in (0, 1)]
-        losses = ours.learn(reals, step, np.random.default_rng(0))
-        total = losses["generator"] + 10 * losses["cycle"] + 5 * losses["identity"]
-        expected = theirs.step(*(real.contiguous() for real in reals))
-        assert (2 * float(total), 2 * float(losses["discriminator"])) == pytest.approx(expected, rel=tolerance / 20)
-        assert max((gradients(a) - gradients(b)).norm() / gradients(b).norm() for a, b in pairs) < tolerance
+        reals = [as_input(torch.from_numpy(noise(64, 64, [step, side]))).to(CUDA) for side in (0, 1)]
+        losses, expected, errors = step_both(ours, theirs, reals, step)
+        assert losses == pytest.approx(expected, rel=tolerance / 20)
+        assert max(errors) < tolerance
 
 
 def test_a_restored_trainee_goes_on_as_the_first_does(monkeypatch):
@@ -72,5 +61,5 @@ def test_pictures_of_changing_shapes_come_out_as_on_the_cpu():
     generator = small_trainee().generators[0]
     on_cpu, on_gpu = (ClassicPainter(generator, 64, Hardware(device, False)) for device in (CPU, CUDA))
     for seed, size in enumerate([(64, 64), (128, 32), (64, 64), (200, 300), (128, 32)] * 2):
-        cutout = Cutout.filling(noise(seed, *size))
+        cutout = Cutout.filling(noise(*size, seed))
         assert np.abs(on_gpu(cutout).rgb.astype(int) - on_cpu(cutout).rgb).max() <= 2
